@@ -16,6 +16,7 @@ class Finding:
     severity: Severity
     message: str
     remedy: str = ""
+    settings: tuple[str, ...] = ()  # The options that the remedy means, for a front end to name in its way.
 
     def __str__(self) -> str:
         return f"{self.message} {self.remedy}".strip()
@@ -24,8 +25,8 @@ class Finding:
 class Refusal(Exception):
     """Input that cannot be used. The window shows it inline; the command line exits with 2."""
 
-    def __init__(self, code: str, message: str, remedy: str) -> None:
-        self.finding = Finding(code, "error", message, remedy)
+    def __init__(self, code: str, message: str, remedy: str, settings: tuple[str, ...] = ()) -> None:
+        self.finding = Finding(code, "error", message, remedy, settings)
         super().__init__(str(self.finding))
 
 
