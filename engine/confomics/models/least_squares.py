@@ -1,33 +1,32 @@
-"""Penalised least squares with closed-form leave-one-out, and the link from its outputs to classes."""
+"""Penalised least squares with closed-form leave-one-out."""
 
 import numpy as np
 
 from confomics.arrays import Floats, Matrix
-from confomics.models.fitted import IMPOSSIBLE, LinearFit
-from confomics.models.outcome import Outcome
+from confomics.models.fitted import LinearFit
 
 
 class Smoother:
-    """Ridge regression on `design`, for any targets. The intercept has no penalty."""
+    """Ridge regression on `design`, for any aims. The intercept has no penalty."""
 
     def __init__(self, design: Floats, penalty: Floats) -> None:
         self._means = design.mean(axis=0, dtype=np.float64)
         centred = design - self._means
         self._root = np.linalg.inv(np.linalg.cholesky(centred.T @ centred + penalty)).T
-        # The fitted values are factor @ factor.T @ targets.
+        # The fitted values are factor @ factor.T @ aims.
         self.factor = np.column_stack([centred @ self._root, np.full(len(design), len(design) ** -0.5)])
         self.slack = np.maximum(1 - np.einsum("ij,ij->i", self.factor, self.factor), 1e-12)
 
-    def residuals(self, targets: Floats) -> Floats:
-        return targets - self.factor @ (self.factor.T @ targets)
+    def residuals(self, aims: Floats) -> Floats:
+        return aims - self.factor @ (self.factor.T @ aims)
 
-    def left_out(self, targets: Floats) -> Floats:
+    def left_out(self, aims: Floats) -> Floats:
         """Each row's prediction by the fit to all other rows."""
-        return targets - self.residuals(targets) / self.slack[:, None]
+        return aims - self.residuals(aims) / self.slack[:, None]
 
-    def fit(self, targets: Floats) -> LinearFit:
-        weights = self._root @ (self.factor[:, :-1].T @ targets)
-        return LinearFit(weights, targets.mean(axis=0) - self._means @ weights)
+    def fit(self, aims: Floats) -> LinearFit:
+        weights = self._root @ (self.factor[:, :-1].T @ aims)
+        return LinearFit(weights, aims.mean(axis=0) - self._means @ weights)
 
 
 class Narrowed:
@@ -47,35 +46,8 @@ class Narrowed:
     def widen(self, fit: LinearFit) -> LinearFit:
         if self._back is None:
             return fit
-        weights = (self._back @ fit.weights).T.astype(np.float32) @ self._standard
-        return LinearFit(weights.T.astype(np.float64), fit.intercept)
-
-
-def link(outputs: Floats, outcome: Outcome) -> LinearFit:
-    """From held-out least-squares outputs to class log-odds, by linear discriminant analysis.
-
-    Least squares alone hides a class that lies between two others. A number passes unchanged.
-    """
-    if not outcome.classes:
-        return LinearFit(np.eye(1), np.zeros(1))
-    sizes = outcome.targets.sum(axis=0)
-    shares = sizes / sizes.sum()
-    means = outcome.targets.T @ outputs / np.maximum(sizes, 1)[:, None]
-    if shares @ (means.diagonal() - outputs.mean(axis=0)) <= 0:
-        # Held-out outputs of useless features lean away from the truth, which is nothing to learn from.
-        return LinearFit(np.eye(outcome.classes), np.where(sizes > 0, 0.0, IMPOSSIBLE))
-    scatter = outputs - means[outcome.values]
-    covariance = scatter.T @ scatter / len(outputs)
-    steadying = (np.trace(covariance) + 0.1) / len(outputs)
-    weights = np.linalg.solve(covariance + steadying * np.eye(outcome.classes), means.T)
-    intercept = np.log(np.maximum(shares, 1e-12)) - np.einsum("ij,ji->i", means, weights) / 2
-    return LinearFit(weights, np.where(sizes > 0, intercept, IMPOSSIBLE))
-
-
-def linked(outputs: Floats, outcome: Outcome) -> Floats:
-    last = link(outputs, outcome)
-    return outputs @ last.weights + last.intercept
-
-
-def followed_by(first: LinearFit, second: LinearFit) -> LinearFit:
-    return LinearFit(first.weights @ second.weights, first.intercept @ second.weights + second.intercept)
+        dual = self._back @ fit.weights
+        # A power of two changes no digit, and keeps a huge outcome within single precision.
+        scale = 2.0 ** np.frexp(np.abs(dual).max(initial=0))[1]
+        weights = (dual / scale).T.astype(np.float32) @ self._standard
+        return LinearFit(weights.T.astype(np.float64) * scale, fit.intercept)

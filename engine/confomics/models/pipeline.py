@@ -7,27 +7,17 @@ import numpy as np
 
 from confomics.arrays import Floats, Ints, Matrix
 from confomics.models.fitted import Fitted, softmax
-from confomics.models.learners.blend import Blend
-from confomics.models.learners.learner import Inputs, Learner, LeastSquares
-from confomics.models.learners.linear import Featureless, Linear
+from confomics.models.learners import LEARNERS
+from confomics.models.learners.learner import Inputs, Learner
+from confomics.models.learners.linear import Featureless
 from confomics.models.mrmr import Mrmr
-from confomics.models.outcome import Outcome, relevance
-from confomics.models.scaling import Scaler, standardise
+from confomics.models.recipe import Recipe
+from confomics.models.scaling import Scaler, gaps_are_low, standardise
+from confomics.models.targets import ClassTarget, NumberTarget, Target, relevance
 from confomics.parallel import blocks
 from confomics.progress import SILENT, Progress
 
 _VALUES_PER_BLOCK = 1_000_000
-
-
-@dataclass(frozen=True)
-class Recipe:
-    learner: str
-    classes: int  # 0 for a number.
-    features: int = 0  # How many MRMR keeps; 0 for no selection.
-    fill_low: bool = False  # A gap takes the feature's lowest value rather than its mean.
-    tune: bool = False
-    difficulty: bool = False  # Also learn how large each sample's error is likely to be.
-    seed: int = 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +28,9 @@ class Stage:
     def within(self, kept: Ints) -> "Stage":
         return Stage(replace(self.scaler, columns=np.searchsorted(kept, self.scaler.columns)), self.fitted)
 
+    def shareable(self) -> "Stage":
+        return Stage(self.scaler, self.fitted.shareable())
+
     def outputs(self, values: Matrix, rows: Ints, progress: Progress = SILENT) -> Floats:
         parts = blocks(len(rows), _VALUES_PER_BLOCK // max(400, len(self.scaler.columns))) or [slice(0)]
         standard = (self.scaler.apply(values, rows[part]) for part in progress.quiet().over(parts))
@@ -46,7 +39,7 @@ class Stage:
 
 @dataclass(frozen=True, eq=False)
 class Pipeline:
-    classes: int
+    classes: int  # 0 where there is one raw output.
     main: Stage
     selected: Ints | None  # Best first; None where nothing was selected.
     difficulty: Stage | None = None
@@ -66,6 +59,21 @@ class Pipeline:
             selected=None if self.selected is None else np.searchsorted(kept, self.selected),
         )
 
+    @property
+    def holds_patients(self) -> bool:
+        return any(stage.fitted.holds_patients for stage in (self.main, self.difficulty) if stage)
+
+    def shareable(self) -> "Pipeline":
+        """The nearest fit made of weights and aggregates only. It has to be calibrated afresh."""
+        return replace(
+            self, main=self.main.shareable(), difficulty=self.difficulty and self.difficulty.shareable()
+        )
+
+    def contributions(self, values: Matrix, rows: Ints) -> tuple[Ints, Floats, Floats]:
+        """The columns read, a baseline for each raw output, and Shapley values by row, column and output."""
+        scaler = self.main.scaler
+        return scaler.columns, *self.main.fitted.contributions(scaler.apply(values, rows))
+
     def predict(self, values: Matrix, rows: Ints, progress: Progress = SILENT) -> Floats:
         """Class probabilities, or a number for each row."""
         outputs = self.main.outputs(values, rows, progress)
@@ -84,83 +92,56 @@ class Training:
     def __init__(
         self, recipe: Recipe, values: Matrix, rows: Ints, progress: Progress = SILENT, refits: bool = False
     ) -> None:
-        self._recipe = recipe
-        standard, self._scaler = standardise(values, rows, recipe.fill_low, progress)
-        self._inputs = Inputs(standard, self._scaler.deviation, recipe.seed, progress)
+        self._recipe, self._learner_type = recipe, LEARNERS[recipe.learner]
+        fill_low = gaps_are_low(values, rows) if recipe.fill_low is None else recipe.fill_low
+        standard, self._scaler = standardise(values, rows, fill_low, progress)
+        self._inputs = Inputs(standard, self._scaler.deviation, recipe, progress)
         self._usable = self._scaler.deviation > 0
         self._selects = 0 < recipe.features < self._usable.sum()
         self._mrmr = Mrmr(standard, self._usable, remember=refits)
 
-    def left_out_residuals(self, guide: Outcome, targets: Floats) -> Floats:
-        """Linear in `targets`, since selection and tuning look only at `guide`."""
-        learner = self._choose(guide)[0]
-        assert isinstance(learner, LeastSquares)
-        return learner.left_out_residuals(guide, targets)
+    def left_out_residuals(self, guide: Target, aims: Floats) -> Floats:
+        """Linear in `aims`, since selection and tuning look only at `guide`."""
+        return self._choose(guide)[0].left_out_residuals(guide, aims)
 
-    def own_probabilities(self, outcome: Outcome) -> Floats:
+    def own_probabilities(self, target: Target) -> Floats:
         """Class probabilities of the training rows themselves, with selection and tuning redone."""
-        return softmax(self._choose(outcome)[0].own_outputs(outcome))
+        return softmax(self._choose(target)[0].own_outputs(target))
 
-    def fit(self, outcome: Outcome) -> Pipeline:
-        outcome = outcome if outcome.classes else outcome.fenced()
-        learner, columns = self._choose(outcome)
-        main, favoured = self._stage(learner, columns, outcome)
-        pipeline = Pipeline(outcome.classes, main, columns if self._selects else favoured)
+    def fit(self, target: Target) -> Pipeline:
+        target = target.fenced()
+        learner, columns = self._choose(target)
+        main, favoured = self._stage(learner, columns, target)
+        classes = target.classes if isinstance(target, ClassTarget) else 0
+        pipeline = Pipeline(classes, main, columns if self._selects else favoured)
         if not self._recipe.difficulty:
             return pipeline
-        errors = np.abs(learner.cross_validated(outcome)[:, 0] - outcome.values)
+        errors = np.abs(learner.cross_validated(target)[:, 0] - target.values)
         # Errors can depend on features that the mean does not, so they get a selection of their own.
-        hardness = replace(outcome, values=errors)
+        hardness = NumberTarget(errors, target.patients)
         difficulty, _ = self._stage(*self._choose(hardness), hardness)
         return replace(pipeline, difficulty=difficulty, usual_error=float(errors.mean()) or 1.0)
 
-    def _stage(self, learner: Learner, columns: Ints, outcome: Outcome) -> tuple[Stage, Ints | None]:
-        learned = learner.fit(outcome)
+    def _stage(self, learner: Learner, columns: Ints, target: Target) -> tuple[Stage, Ints | None]:
+        learned = learner.fit(target)
         scaler = self._scaler.keep(columns if learned.reads is None else columns[learned.reads])
         return Stage(scaler, learned.fitted), None if learned.favoured is None else columns[learned.favoured]
 
-    def _choose(self, outcome: Outcome) -> tuple[Learner, Ints]:
+    def _choose(self, target: Target) -> tuple[Learner, Ints]:
         if self._selects:
-            merit = relevance(self._inputs.standard, outcome)
+            merit = relevance(self._inputs.standard, target)
             columns = self._mrmr.select(merit, self._recipe.features, self._inputs.progress)
             learner = self._learner(columns)
         else:
             learner, columns = self._on_all_features
-        if self._recipe.tune:
-            rivals = [learner, *(type(learner)(learner.inputs, strength) for strength in learner.grid[1:])]
-            learner = min(rivals, key=lambda rival: _loss(rival.cross_validated(outcome), outcome))
-        return learner, columns
+        return learner.tuned(target) if self._recipe.tune else learner, columns
 
     @cached_property
     def _on_all_features(self) -> tuple[Learner, Ints]:
-        # Dropping empty columns takes a copy, and the blend skips them by itself.
-        if self._usable.any() and (self._recipe.learner == "blend" or self._usable.all()):
-            return _learner_type(self._recipe.learner)(self._inputs), self._scaler.columns
+        if self._usable.any() and (self._learner_type.takes_empty_columns or self._usable.all()):
+            return self._learner_type(self._inputs), self._scaler.columns
         columns = np.flatnonzero(self._usable)
         return self._learner(columns), columns
 
     def _learner(self, columns: Ints) -> Learner:
-        standard = self._inputs.standard.take(columns, axis=1)
-        inputs = replace(self._inputs, standard=standard, deviations=self._inputs.deviations[columns])
-        return (_learner_type(self._recipe.learner) if len(columns) else Featureless)(inputs)
-
-
-def _learner_type(name: str) -> type[Learner]:
-    # scikit-learn and XGBoost take seconds to import, and the default learner needs neither.
-    if name == "svm":
-        from confomics.models.learners.svm import Svm
-
-        return Svm
-    if name == "forest":
-        from confomics.models.learners.forest import Forest
-
-        return Forest
-    if name == "xgboost":
-        from confomics.models.learners.boosting import Boosting
-
-        return Boosting
-    return Blend if name == "blend" else Linear
-
-
-def _loss(outputs: Floats, outcome: Outcome) -> float:
-    return float(np.square((softmax(outputs) if outcome.classes else outputs) - outcome.targets).sum())
+        return (self._learner_type if len(columns) else Featureless)(self._inputs.keep(columns))

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from confomics.arrays import Floats, Ints, Matrix
+from confomics.data.value_kind import missing_means_low
 from confomics.parallel import blocks, in_parallel
 from confomics.progress import SILENT, Progress
 
 _VALUES_PER_BLOCK = 200_000  # Stays in a core's cache between passes.
 _NARROWEST_BLOCK = 128
 _PARALLEL_FROM = 2_000_000
+_FEATURES_TO_JUDGE_GAPS = 2000
 _FARTHEST = 1e6  # Standard deviations; beyond this, squares would overflow.
 
 
@@ -30,6 +32,12 @@ class Scaler:
         chosen = values[np.ix_(rows, self.columns)]
         standard = (np.where(np.isnan(chosen), self.fill, chosen) - self.mean) / self.deviation
         return standard.clip(-_FARTHEST, _FARTHEST).astype(np.float32)
+
+
+def gaps_are_low(values: Matrix, rows: Ints) -> bool:
+    """Judged from these rows alone, so that no other patient has a say in their fit."""
+    sample = values[rows, :: values.shape[1] // _FEATURES_TO_JUDGE_GAPS + 1]
+    return bool(np.isnan(sample).any()) and missing_means_low(sample)
 
 
 def standardise(

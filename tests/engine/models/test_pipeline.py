@@ -9,34 +9,14 @@ from sklearn.tree import DecisionTreeRegressor
 
 from confomics.data.pca import principal_components
 from confomics.data.value_kind import missing_means_low, value_kind
-from confomics.models.fitted import similarity
-from confomics.models.learners import forest
+from confomics.models.learners import LEARNERS, forest
 from confomics.models.learners.blend import Blend
+from confomics.models.learners.blend_fit import similarity
 from confomics.models.learners.favouring import most_relevant
-from confomics.models.learners.learner import Inputs
-from confomics.models.least_squares import linked
-from confomics.models.outcome import Outcome
-from confomics.models.pipeline import Recipe, Training
 from confomics.models.scaling import standardise
+from confomics.models.targets import ClassTarget, NumberTarget
 from confomics.models.transforms import transform
-from confomics.progress import SILENT
-
-LEARNERS = ("blend", "linear", "svm", "forest", "xgboost")
-
-
-def correlated(samples, features, seed=0):
-    random = np.random.default_rng(seed)
-    values = random.normal(size=(samples, 4)) @ random.normal(size=(4, features)) / 2
-    return (values + random.normal(size=(samples, features))).astype(np.float32), random
-
-
-def fit(recipe, values, outcome):
-    return Training(recipe, values, np.arange(len(values))).fit(Outcome(outcome, recipe.classes))
-
-
-def inputs(values):
-    standard, scaler = standardise(values, np.arange(len(values)))
-    return Inputs(standard, scaler.deviation, 0, SILENT)
+from tests.engine.models.fits import correlated, fit, inputs, recipe
 
 
 @pytest.mark.parametrize("classes", [0, 2, 3])
@@ -52,14 +32,21 @@ def test_mrmr_equals_the_textbook_loop(classes, shape):
         quotient = merit / np.abs(exact[:, picks].T @ exact / len(exact)).clip(0.001).mean(axis=0)
         quotient[picks] = -1
         picks.append(quotient.argmax())
-    assert fit(Recipe("linear", classes, features=25), values, outcome).selected.tolist() == picks
+    assert (
+        fit(
+            recipe("linear", features=25),
+            values,
+            ClassTarget(outcome, classes) if classes else NumberTarget(outcome),
+        ).selected.tolist()
+        == picks
+    )
 
 
 def test_mrmr_skips_empty_columns_and_puts_a_copy_off():
     values, random = correlated(60, 8)
     labels = (values[:, 2] + values[:, 4] + random.normal(size=60) > 0).astype(int)
     values[:, 0], values[:, 1], values[:, 3] = 0.1, np.nan, values[:, 2]
-    model = fit(Recipe("linear", 2, features=5), values, labels)
+    model = fit(recipe("linear", features=5), values, ClassTarget(labels, 2))
     assert len(set(model.selected)) == 5
     assert not {0, 1} & set(model.selected)
     assert set(model.selected[:2]) != {2, 3}
@@ -72,30 +59,32 @@ def test_linear_equals_scikit_learns_ridge(features):
     outcome = values[:, 0] + random.normal(size=50)
     mean, deviation = values[:40].mean(axis=0), values[:40].std(axis=0)
     peer = Ridge(alpha=features).fit((values[:40] - mean) / deviation, outcome[:40])
-    ours = fit(Recipe("linear", 0), values[:40], outcome[:40]).predict(values, np.arange(40, 50))
+    ours = fit(recipe("linear"), values[:40], NumberTarget(outcome[:40])).predict(values, np.arange(40, 50))
     np.testing.assert_allclose(ours, peer.predict((values[40:] - mean) / deviation), atol=1e-4)
 
 
 def test_blends_closed_form_equals_refitting_without_each_row():
     values, random = correlated(40, 150)
-    outcome, given = Outcome(random.integers(0, 3, 40), 3), inputs(values)
-    columns, prior = most_relevant(given.standard, np.arange(150), outcome)
+    outcome, given = ClassTarget(random.integers(0, 3, 40), 3), inputs(values, recipe("blend"))
+    columns, prior = most_relevant(given.standard, np.arange(150), outcome, 100)
     line = given.standard[:, columns]
     kernel = similarity(given.standard, given.standard) / 0.5 + 2 * (line * prior) @ line.T + 1e6
     expected = []
     for row in range(40):
         others = np.arange(40) != row
-        weights = np.linalg.solve(kernel[others][:, others] + np.eye(39), outcome.targets[others])
+        weights = np.linalg.solve(kernel[others][:, others] + np.eye(39), outcome.aims[others])
         expected.append(kernel[row, others] @ weights)
     np.testing.assert_allclose(
-        Blend(given).own_outputs(outcome), linked(np.array(expected), outcome), atol=0.02
+        Blend(given).own_outputs(outcome), outcome.linked(np.array(expected)), atol=0.02
     )
 
 
-def test_a_forest_of_plain_arrays_answers_like_its_trees(monkeypatch):
-    monkeypatch.setattr(forest, "TREES", 5)
+def test_a_forest_of_plain_arrays_answers_like_its_trees():
     values, random = correlated(80, 9)
-    outcome, given = Outcome(values[:, 0] + random.normal(size=80), 0), inputs(values)
+    outcome, given = (
+        NumberTarget(values[:, 0] + random.normal(size=80)),
+        inputs(values, recipe("forest", {"trees": 5})),
+    )
     grown, draws = forest.Forest(given)._grow(outcome)
     trees = [
         DecisionTreeRegressor(max_features=3, min_samples_leaf=5, random_state=number).fit(
@@ -116,7 +105,7 @@ def test_every_learner_learns_and_keeps_a_column_for_an_absent_class(learner, tu
     labels = random.choice([0, 2, 3], 160)
     values[np.arange(160), labels] += 5
     values[random.random(values.shape) < 0.02] = np.nan
-    found = fit(Recipe(learner, 4, features=6, tune=tune), values[:100], labels[:100]).predict(
+    found = fit(recipe(learner, features=6, tune=tune), values[:100], ClassTarget(labels[:100], 4)).predict(
         values, np.arange(100, 160)
     )
     assert (found.argmax(axis=1) == labels[100:]).mean() > 0.85

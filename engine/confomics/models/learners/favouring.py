@@ -6,13 +6,11 @@ from collections.abc import Callable
 import numpy as np
 
 from confomics.arrays import Bools, Floats, Ints, Matrix
-from confomics.models.outcome import Outcome, relevance
+from confomics.models.targets import Target, relevance
 
-FAVOURED_FEATURES = 100
 _MEDIAN_OF_CHI_SQUARE = 0.455
 _FEATURES_FOR_A_TYPICAL_VALUE = 200
 _LARGEST_PRIOR = 1e4  # Next to no penalty, and still a solvable system.
-_DOUBT = 8  # How quickly a feature loses its freedom as its false discovery rate grows.
 
 
 def largest(merit: Floats, count: int) -> Ints:
@@ -23,27 +21,34 @@ def largest(merit: Floats, count: int) -> Ints:
 
 
 def most_relevant(
-    standard: Matrix, usable: Ints, outcome: Outcome, among: Bools | None = None
+    standard: Matrix, usable: Ints, target: Target, count: int, among: Bools | None = None
 ) -> tuple[Ints, Floats]:
     """For classes: the largest F statistics. The priors add up to one."""
-    merit = relevance(standard, outcome, among)[usable]
-    best = largest(merit, FAVOURED_FEATURES)
+    merit = relevance(standard, target, among)[usable]
+    best = largest(merit, count)
     prior = np.square(merit[best].astype(np.float64)) + 1e-30
     return usable[best], prior / prior.sum()
 
 
 def standing_out(
-    standard: Matrix, usable: Ints, target: Floats, residual: Floats, room: Callable[[Ints], Floats]
+    standard: Matrix,
+    usable: Ints,
+    target: Floats,
+    residual: Floats,
+    room: Callable[[Ints], Floats],
+    count: int,
+    doubt: float,
 ) -> tuple[Ints, Floats]:
     """For a number: features that explain more of the `residual` so far than chance would.
 
     `room` gives the sum of squares of each column that the kernel leaves unexplained.
+    `doubt` is how quickly a feature loses its freedom as its false discovery rate grows.
     """
     noise = float(target @ residual) / len(target)
     if noise <= 0:
         return usable[:0], np.zeros(0)
     pull = (residual / math.sqrt(noise)).astype(np.float32) @ standard
-    columns = usable[largest(np.abs(pull[usable]), 2 * FAVOURED_FEATURES)]
+    columns = usable[largest(np.abs(pull[usable]), 2 * count)]
     left = np.maximum(room(columns), 1e-9)
     chi_square = np.square(pull[columns]) / left
     if len(usable) > _FEATURES_FOR_A_TYPICAL_VALUE:
@@ -51,10 +56,10 @@ def standing_out(
         typical = usable[:: len(usable) // _FEATURES_FOR_A_TYPICAL_VALUE]
         usual = np.median(np.square(pull[typical]) / np.maximum(room(typical), 1e-9))
         chi_square /= max(usual / _MEDIAN_OF_CHI_SQUARE, 1e-9)
-    best = largest(chi_square, FAVOURED_FEATURES)
+    best = largest(chi_square, count)
     p_values = np.array([math.erfc(value) for value in np.sqrt(chi_square[best] / 2).tolist()])
     false_discovery = p_values * len(usable) / np.arange(1, len(best) + 1)
-    prior = (1 - false_discovery).clip(0) ** _DOUBT * np.square(pull[columns[best]] / left[best])
+    prior = (1 - false_discovery).clip(0) ** doubt * np.square(pull[columns[best]] / left[best])
     if prior.any():
         # Features that stand in for each other would each claim the whole effect.
         prior /= math.sqrt(prior.sum() / prior.max())

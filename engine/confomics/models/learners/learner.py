@@ -1,24 +1,34 @@
 """What every learner offers."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import ClassVar
 
 import numpy as np
 
 from confomics.arrays import Floats, Ints, Matrix
 from confomics.models.fitted import Fitted
-from confomics.models.outcome import Outcome, inner_folds
+from confomics.models.recipe import Recipe, numbered
+from confomics.models.targets import ClassTarget, NumberTarget, Target
 from confomics.progress import Progress
 
-_INNER_FOLDS = 3
+# Rough times on a two-core laptop. They come from sizes alone, so every computer chooses alike.
+SECONDS_PER_VALUE_READ = 1.5e-10
+SECONDS_PER_PRODUCT = 3e-11
+_SECONDS_PER_VALUE_PREPARED = 4e-9
 
 
 @dataclass(frozen=True, eq=False)
 class Inputs:
     standard: Matrix
     deviations: Floats  # Before standardising; zero marks a column that holds nothing.
-    seed: int
+    recipe: Recipe
     progress: Progress
+
+    def keep(self, columns: Ints) -> "Inputs":
+        return replace(
+            self, standard=self.standard.take(columns, axis=1), deviations=self.deviations[columns]
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,37 +38,72 @@ class Learned:
     favoured: Ints | None = None  # The columns that the learner itself selected, best first.
 
 
+def tuning(*strengths: float) -> dict[str, float]:
+    """Settings for the multiples of the usual regularisation that tuning tries besides 1."""
+    return {"tuning_folds": 3, **numbered("tuning", *strengths)}
+
+
 class Learner(ABC):
     """Bound to one matrix, so that work which needs no outcome is done once for all labellings."""
 
-    # Multiples of the default strength of regularisation for tuning to try. Ties go to the first.
-    grid: tuple[float, ...] = (1.0, 0.1, 10.0)
+    key: ClassVar[str]
+    label: ClassVar[str]
+    description: ClassVar[str]  # A phrase for the methods paragraph.
+    defaults: ClassVar[dict[str, float]]
+    citation: ClassVar[str] = ""
+    usual_features: ClassVar[int] = 100  # 0 for all.
+    library: ClassVar[tuple[str, str] | None] = None  # Its name for people, and its module.
+    linear_in_outcome: ClassVar[bool] = False  # Exact transductive intervals are possible.
+    refits_quickly: ClassVar[bool] = False  # The transductive method may be chosen unasked.
+    takes_empty_columns: ClassVar[bool] = False  # Dropping them would take a copy of the matrix.
+    targets: ClassVar[tuple[type[Target], ...]] = (ClassTarget, NumberTarget)
 
     def __init__(self, inputs: Inputs, strength: float = 1.0) -> None:
         self.inputs = inputs
+        self.recipe = inputs.recipe
         self.strength = strength
 
+    @classmethod
+    def fits(cls, target: Target) -> bool:
+        return isinstance(target, cls.targets)
+
+    @classmethod
+    def preparing_seconds(cls, patients: int, width: int) -> float:
+        """For what needs no outcome."""
+        return 5e-4 + patients * width * _SECONDS_PER_VALUE_PREPARED
+
+    @classmethod
+    def fitting_seconds(cls, patients: int, width: int, features: int, outputs: int) -> float:
+        """For selecting `features` (0 for no selection) and one refit."""
+        selecting = patients * width * SECONDS_PER_VALUE_READ * (outputs + features)
+        return selecting + cls._solving_seconds(patients, features or width, outputs, bool(features))
+
+    @classmethod
     @abstractmethod
-    def fit(self, outcome: Outcome) -> Learned: ...
+    def _solving_seconds(cls, patients: int, kept: int, outputs: int, selected: bool) -> float: ...
 
-    def own_outputs(self, outcome: Outcome) -> Floats:
+    @abstractmethod
+    def fit(self, target: Target) -> Learned: ...
+
+    def own_outputs(self, target: Target) -> Floats:
         """Outputs for the learner's own rows that do not merely repeat their labels."""
-        return self.cross_validated(outcome)
+        return self.cross_validated(target)
 
-    def cross_validated(self, outcome: Outcome) -> Floats:
+    def left_out_residuals(self, guide: Target, aims: Floats) -> Floats:
+        """Leave-one-out residuals for each column of `aims`, with every choice made from `guide`."""
+        raise TypeError(f"{self.label} is not linear in the outcome.")
+
+    def cross_validated(self, target: Target) -> Floats:
         standard = self.inputs.standard
-        outputs = np.zeros(outcome.targets.shape)
-        for held in inner_folds(outcome, _INNER_FOLDS):
-            inputs = Inputs(standard[~held], self.inputs.deviations, self.inputs.seed, self.inputs.progress)
-            learned = type(self)(inputs, self.strength).fit(outcome.take(~held))
+        outputs = np.zeros(target.aims.shape)
+        for held in target.folds(self.recipe.whole("tuning_folds")):
+            inner = type(self)(replace(self.inputs, standard=standard[~held]), self.strength)
+            learned = inner.fit(target.take(~held))
             columns = slice(None) if learned.reads is None else learned.reads
             outputs[held] = learned.fitted.outputs(standard[held][:, columns])
         return outputs
 
-
-class LeastSquares(Learner):
-    """A learner whose fit is linear in the outcome, once its choices are made."""
-
-    @abstractmethod
-    def left_out_residuals(self, guide: Outcome, targets: Floats) -> Floats:
-        """Leave-one-out residuals for each column of `targets`, with every choice made from `guide`."""
+    def tuned(self, target: Target) -> "Learner":
+        """Ties go to the usual strength."""
+        rivals = [self, *(type(self)(self.inputs, strength) for strength in self.recipe.series("tuning"))]
+        return min(rivals, key=lambda rival: target.loss(rival.cross_validated(target)))

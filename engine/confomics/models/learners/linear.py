@@ -3,45 +3,57 @@
 import numpy as np
 
 from confomics.arrays import Floats
-from confomics.models.fitted import IMPOSSIBLE, LinearFit
-from confomics.models.learners.learner import Inputs, Learned, LeastSquares
-from confomics.models.least_squares import Narrowed, Smoother, followed_by, link, linked
-from confomics.models.outcome import Outcome
+from confomics.models.fitted import LinearFit
+from confomics.models.learners.learner import SECONDS_PER_PRODUCT, Inputs, Learned, Learner, tuning
+from confomics.models.least_squares import Narrowed, Smoother
+from confomics.models.targets import Target
 
 
-class Linear(LeastSquares):
-    grid = (1.0, 0.1, 0.01, 10.0)
+class Linear(Learner):
+    key = "linear"
+    label = "Regularised linear (ridge)"
+    description = "ridge regression"
+    defaults = {"penalty_per_feature": 1.0} | tuning(0.1, 0.01, 10.0)
+    linear_in_outcome = True
+    refits_quickly = True
 
     def __init__(self, inputs: Inputs, strength: float = 1.0) -> None:
         super().__init__(inputs, strength)
         self._narrowed = Narrowed(inputs.standard)
-        penalty = strength * len(inputs.deviations)
+        penalty = strength * self.recipe.settings["penalty_per_feature"] * len(inputs.deviations)
         self._smoother = Smoother(self._narrowed.design, penalty * np.eye(self._narrowed.design.shape[1]))
 
-    def fit(self, outcome: Outcome) -> Learned:
-        last = link(self._smoother.left_out(outcome.targets), outcome)
-        return Learned(followed_by(self._narrowed.widen(self._smoother.fit(outcome.targets)), last))
+    @classmethod
+    def _solving_seconds(cls, patients: int, kept: int, outputs: int, selected: bool) -> float:
+        return 5e-4 + (patients * kept * min(patients, kept) * SECONDS_PER_PRODUCT if selected else 0)
 
-    def own_outputs(self, outcome: Outcome) -> Floats:
-        return linked(self._smoother.left_out(outcome.targets), outcome)
+    def fit(self, target: Target) -> Learned:
+        last = target.link(self._smoother.left_out(target.aims))
+        return Learned(self._narrowed.widen(self._smoother.fit(target.aims)).followed_by(last))
 
-    def left_out_residuals(self, guide: Outcome, targets: Floats) -> Floats:
-        return targets - self._smoother.left_out(targets)
+    def own_outputs(self, target: Target) -> Floats:
+        return target.linked(self._smoother.left_out(target.aims))
+
+    def left_out_residuals(self, guide: Target, aims: Floats) -> Floats:
+        return aims - self._smoother.left_out(aims)
 
 
-class Featureless(LeastSquares):
+class Featureless(Learner):
     """The class shares, or the mean: the baseline, and what is left when no feature varies."""
 
-    grid = (1.0,)
+    @classmethod
+    def _solving_seconds(cls, patients: int, kept: int, outputs: int, selected: bool) -> float:
+        return 0
 
-    def left_out_residuals(self, guide: Outcome, targets: Floats) -> Floats:
-        return (targets - targets.mean(axis=0)) * len(targets) / (len(targets) - 1)
-
-    def fit(self, outcome: Outcome) -> Learned:
-        intercept = outcome.targets.mean(axis=0)
-        if outcome.classes:
-            intercept = np.log(intercept, out=np.full(outcome.classes, IMPOSSIBLE), where=intercept > 0)
+    def fit(self, target: Target) -> Learned:
+        intercept = target.without_features()
         return Learned(LinearFit(np.zeros((0, len(intercept))), intercept), reads=np.arange(0))
 
-    def own_outputs(self, outcome: Outcome) -> Floats:
-        return self.fit(outcome).fitted.outputs(self.inputs.standard[:, :0])
+    def own_outputs(self, target: Target) -> Floats:
+        return self.fit(target).fitted.outputs(self.inputs.standard[:, :0])
+
+    def left_out_residuals(self, guide: Target, aims: Floats) -> Floats:
+        return (aims - aims.mean(axis=0)) * len(aims) / (len(aims) - 1)
+
+    def tuned(self, target: Target) -> Learner:
+        return self

@@ -1,0 +1,84 @@
+"""A fitted blend: a line, and a Gaussian kernel on training samples."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from confomics.arrays import Floats, Ints, Matrix
+from confomics.models.fitted import Fitted, LinearFit
+from confomics.parallel import blocks
+
+_NODES = 8  # Of Gauss-Legendre quadrature.
+_VALUES_PER_BLOCK = 50_000
+
+
+def similarity(standard: Floats, landmarks: Floats) -> Floats:
+    """The Gaussian kernel at the width of the data, scaled to grow like a correlation near the centre."""
+    distance = (standard @ landmarks.T).astype(np.float64)
+    distance *= -2
+    distance += np.einsum("ij,ij->i", standard, standard)[:, None]
+    distance += np.einsum("ij,ij->i", landmarks, landmarks)
+    distance *= -_decay(standard.shape[1])
+    return 2 * np.exp(distance, out=distance)
+
+
+def _decay(width: int) -> float:
+    return 1 / (4 * max(1, width))
+
+
+def kernel_shapley(sample: Floats, landmarks: Floats, weights: Floats, decay: float) -> Floats:
+    """Shapley values of `exp(-decay |sample - landmarks|²) @ weights` against a sample of zeros.
+
+    The kernel is a product over features, so each value is an integral of a polynomial from 0 to 1.
+    """
+    nodes, node_weights = np.polynomial.legendre.leggauss(_NODES)
+    shares = np.zeros((len(sample), weights.shape[1]))
+    for part in blocks(len(landmarks), _VALUES_PER_BLOCK // len(sample)):
+        near = landmarks[part].astype(np.float64)
+        at_zero = np.exp(-decay * np.einsum("ij,ij->i", near, near))
+        change = np.expm1(decay * sample * (2 * near - sample))
+        for node, weight in zip((nodes + 1) / 2, node_weights / 2, strict=True):
+            factors = 1 + node * change
+            shares += (change / factors).T @ (
+                weights[part] * (weight * at_zero * factors.prod(axis=1))[:, None]
+            )
+    return shares
+
+
+@dataclass(frozen=True, eq=False)
+class BlendFit(Fitted):
+    linear: LinearFit
+    background: Ints  # The columns that the kernel reads.
+    landmarks: Matrix  # Training samples, in those columns.
+    landmark_weights: Floats
+    kind: Literal["blend"] = "blend"
+
+    def outputs(self, standard: Floats) -> Floats:
+        # In double precision, a sample's answer does not depend on its place in a batch.
+        near = similarity(standard[:, self.background].astype(np.float64), self.landmarks.astype(np.float64))
+        return self.linear.outputs(standard) + near @ self.landmark_weights
+
+    def contributions(self, standard: Floats) -> tuple[Floats, Floats]:
+        found = self.linear.contributions(standard)[1]
+        weights, decay = 2 * self.landmark_weights, _decay(len(self.background))
+        for row, sample in enumerate(standard[:, self.background].astype(np.float64)):
+            found[row, self.background] += kernel_shapley(sample, self.landmarks, weights, decay)
+        return self.outputs(np.zeros((1, standard.shape[1])))[0], found
+
+    @property
+    def holds_patients(self) -> bool:
+        return True
+
+    def shareable(self) -> Fitted:
+        """The kernel gives way to its mean slope, which is the best line through it (Stein's lemma)."""
+        landmarks = self.landmarks.astype(np.float64)
+        near = similarity(landmarks, landmarks)
+        # No new sample will be as near to a landmark as the landmark itself.
+        np.fill_diagonal(near, 0)
+        near /= max(1, len(near) - 1)
+        pulls = self.landmark_weights * near.sum(axis=0)[:, None]
+        slopes = 2 * _decay(landmarks.shape[1]) * landmarks.T @ (pulls - near @ self.landmark_weights)
+        weights = self.linear.weights.copy()
+        weights[self.background] += slopes
+        return LinearFit(weights, self.linear.intercept + pulls.sum(axis=0) - landmarks.mean(axis=0) @ slopes)

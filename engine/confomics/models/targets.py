@@ -1,0 +1,145 @@
+"""The outcome as the learners see it."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from confomics.arrays import Array, Bools, Floats, Ints, Matrix
+from confomics.models.fitted import IMPOSSIBLE, LinearFit, softmax
+
+_OUTLIER_FENCE = 5  # Interquartile ranges.
+
+
+class Target(ABC):
+    values: Array
+    patients: Ints | None  # Where rows share a patient, folds inside a fit keep them together.
+
+    @abstractmethod
+    def take(self, rows: Ints | Bools) -> Self: ...
+
+    def _patients_of(self, rows: Ints | Bools) -> Ints | None:
+        return None if self.patients is None else self.patients[rows]
+
+    @property
+    @abstractmethod
+    def aims(self) -> Floats:
+        """What least squares aims at: a column for each raw output of a learner."""
+
+    @property
+    def strata(self) -> Array:
+        """Rows that are alike in this are spread over the folds."""
+        return self.values
+
+    def fenced(self) -> Self:
+        """With far outliers pulled in, so that a few of them do not steer a fit."""
+        return self
+
+    def without_features(self) -> Floats:
+        """The raw outputs that suit a patient of whom nothing is known."""
+        return self.aims.mean(axis=0)
+
+    def loss(self, outputs: Floats) -> float:
+        return float(np.square(outputs - self.aims).sum())
+
+    def link(self, held_out: Floats) -> LinearFit:
+        """From least-squares estimates of the aims to raw outputs."""
+        return LinearFit(np.eye(1), np.zeros(1))
+
+    def linked(self, held_out: Floats) -> Floats:
+        return self.link(held_out).outputs(held_out)
+
+    def contrasts(self, among: Bools | None = None) -> Matrix:
+        """Rows whose squared products with a standardised feature add up to the variance explained."""
+        among = np.ones(len(self.values), bool) if among is None else among
+        centred = (self.aims - self.aims[among].mean(axis=0)) * among[:, None]
+        sizes = self._sizes(centred, among)
+        return (centred / np.sqrt(np.where(sizes > 0, sizes, np.inf) * among.sum())).T.astype(np.float32)
+
+    def _sizes(self, centred: Floats, among: Bools) -> Floats:
+        return np.square(centred).sum(axis=0)
+
+    def folds(self, count: int) -> list[Bools]:
+        """Folds inside one fit, dealt in order of outcome so that each resembles the whole."""
+        patients = np.arange(len(self.values)) if self.patients is None else self.patients
+        _, first, patient = np.unique(patients, return_index=True, return_inverse=True)
+        fold = np.empty(len(first), np.int64)
+        fold[np.argsort(self.strata[first], kind="stable")] = np.arange(len(fold)) % count
+        return [fold[patient] == number for number in range(min(count, len(fold)))] if len(fold) > 1 else []
+
+
+@dataclass(frozen=True, eq=False)
+class NumberTarget(Target):
+    """Its one raw output is the number itself."""
+
+    values: Floats
+    patients: Ints | None = None
+
+    def take(self, rows: Ints | Bools) -> Self:
+        return replace(self, values=self.values[rows], patients=self._patients_of(rows))
+
+    @property
+    def aims(self) -> Floats:
+        return self.values[:, None]
+
+    def fenced(self) -> Self:
+        rare_low, low, high, rare_high = np.percentile(self.values, [2, 25, 75, 98])
+        reach = _OUTLIER_FENCE * (high - low)
+        return replace(
+            self, values=self.values.clip(min(low - reach, rare_low), max(high + reach, rare_high))
+        )
+
+    def standardised(self) -> tuple[Floats, float, float]:
+        """The values with mean 0 and variance 1, then their centre and scale."""
+        centre, scale = float(self.values.mean()), float(self.values.std()) or 1.0
+        return (self.values - centre) / scale, centre, scale
+
+
+@dataclass(frozen=True, eq=False)
+class ClassTarget(Target):
+    """`values` are positions among the `classes`. The raw outputs are their log-odds."""
+
+    values: Ints
+    classes: int
+    patients: Ints | None = None
+
+    def take(self, rows: Ints | Bools) -> Self:
+        return replace(self, values=self.values[rows], patients=self._patients_of(rows))
+
+    @cached_property
+    def aims(self) -> Floats:
+        return np.eye(self.classes)[self.values]
+
+    def without_features(self) -> Floats:
+        shares = self.aims.mean(axis=0)
+        return np.log(shares, out=np.full(self.classes, IMPOSSIBLE), where=shares > 0)
+
+    def loss(self, outputs: Floats) -> float:
+        return super().loss(softmax(outputs))
+
+    def link(self, held_out: Floats) -> LinearFit:
+        """Linear discriminant analysis: least squares alone hides a class that lies between two others."""
+        sizes = self.aims.sum(axis=0)
+        shares = sizes / sizes.sum()
+        means = self.aims.T @ held_out / np.maximum(sizes, 1)[:, None]
+        if shares @ (means.diagonal() - held_out.mean(axis=0)) <= 0:
+            # Held-out outputs of useless features lean away from the truth, which is nothing to learn from.
+            return LinearFit(np.eye(self.classes), np.where(sizes > 0, 0.0, IMPOSSIBLE))
+        scatter = held_out - means[self.values]
+        covariance = scatter.T @ scatter / len(held_out)
+        steadying = (np.trace(covariance) + 0.1) / len(held_out)
+        weights = np.linalg.solve(covariance + steadying * np.eye(self.classes), means.T)
+        intercept = np.log(np.maximum(shares, 1e-12)) - np.einsum("ij,ji->i", means, weights) / 2
+        return LinearFit(weights, np.where(sizes > 0, intercept, IMPOSSIBLE))
+
+    def _sizes(self, centred: Floats, among: Bools) -> Floats:
+        return self.aims[among].sum(axis=0)
+
+
+def relevance(standard: Matrix, target: Target, among: Bools | None = None) -> Matrix:
+    """Each feature's F statistic, up to a factor that all features share."""
+    products = target.contrasts(among) @ standard
+    explained = np.minimum(np.einsum("ij,ij->j", products, products), np.float32(1 - 1e-6))
+    return explained / (1 - explained)

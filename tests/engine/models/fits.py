@@ -1,0 +1,34 @@
+"""Short ways to simulate data and to fit them."""
+
+import numpy as np
+
+from confomics.models.learners import LEARNERS
+from confomics.models.learners.learner import Inputs
+from confomics.models.pipeline import Training
+from confomics.models.recipe import Recipe
+from confomics.models.scaling import standardise
+from confomics.progress import SILENT
+
+_FEWER_TREES = {"forest": {"trees": 25}, "xgboost": {"rounds": 30}}
+
+
+def correlated(samples, features, seed=0):
+    random = np.random.default_rng(seed)
+    values = random.normal(size=(samples, 4)) @ random.normal(size=(4, features)) / 2
+    return (values + random.normal(size=(samples, features))).astype(np.float32), random
+
+
+def recipe(learner, settings=None, **options):
+    return Recipe(
+        learner, LEARNERS[learner].defaults | _FEWER_TREES.get(learner, {}) | (settings or {}), **options
+    )
+
+
+def fit(recipe, values, target):
+    """On the first rows of `values`, as many as `target` has."""
+    return Training(recipe, values, np.arange(len(target.values))).fit(target)
+
+
+def inputs(values, recipe):
+    standard, scaler = standardise(values, np.arange(len(values)))
+    return Inputs(standard, scaler.deviation, recipe, SILENT)
