@@ -1,5 +1,6 @@
 """The bundled font, so that the window and the PDF look the same on every computer."""
 
+from PySide6.QtCore import QLoggingCategory
 from PySide6.QtGui import QFont, QFontDatabase
 
 from confomics_resources import ROOT
@@ -10,6 +11,8 @@ FAMILY = "Inter Plain"
 def load_fonts() -> str:
     """Make the bundled family known to the running application, and give its name."""
     if not QFontDatabase.hasFamily(FAMILY):
+        # Qt would log a line for every font that it passes over on its way to one with the right script.
+        QLoggingCategory.setFilterRules("qt.text.font.db=false")
         for file in sorted((ROOT / "fonts").glob("*.otf")):
             QFontDatabase.addApplicationFontFromData(file.read_bytes())
     return FAMILY

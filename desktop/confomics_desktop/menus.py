@@ -4,32 +4,28 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
+from operator import methodcaller
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QMenu
 
 from confomics.analysis.examples import EXAMPLES
 from confomics_desktop import appearance, recent
 from confomics_desktop.navigator import HOME
+from confomics_desktop.shell import Shell
+from confomics_desktop.widgets.buttons import add_action
 from confomics_desktop.widgets.text import without_mnemonic
+from confomics_desktop.workflows.table import WORKFLOWS, Workflow
 
 if TYPE_CHECKING:
     from confomics_desktop.commands import Commands
-    from confomics_desktop.window import MainWindow
-
-
-def add_action(menu: QMenu, text: str, do: Callable[[], object], keys: str = "") -> QAction:
-    action = menu.addAction(text)
-    action.setShortcut(QKeySequence(keys))
-    action.triggered.connect(lambda: do())
-    return action
 
 
 class Menus:
-    def __init__(self, window: MainWindow) -> None:
-        self._window = window
+    def __init__(self, window: Shell, perform: Callable[[Callable[[Commands], object]], None]) -> None:
+        self._window, self._perform = window, perform
         self._conditions: list[tuple[QAction, Callable[[], object]]] = []
         self._add_file_menu()
         self._add_edit_menu()
@@ -52,7 +48,7 @@ class Menus:
         self._command(menu, "&Import data…", lambda do: do.import_data(), "Ctrl+I")
         examples = menu.addMenu("Open an &example")
         for example in EXAMPLES:
-            add_action(examples, without_mnemonic(example.title), partial(window.open_example, example))
+            self._command(examples, without_mnemonic(example.title), methodcaller("open_example", example))
         menu.addSeparator()
         self._command(menu, "&New project", lambda do: do.open_project(None), "Ctrl+Shift+N")
         self._command(menu, "&Open project or model…", lambda do: do.choose_project(), "Ctrl+O")
@@ -72,27 +68,13 @@ class Menus:
         window.navigator.list.addAction(delete)
 
     def _add_analysis_menu(self) -> None:
-        window, entries = self._window, self._window.workspace.entries
-
-        def analysis_shown() -> bool:
-            return window.entry is not None and window.entry.run_kind == "analysis"
-
-        def models() -> object:
-            return entries("model")
-
-        def two_analyses() -> bool:
-            return len(entries("analysis")) > 1
-
+        window = self._window
         menu = window.menuBar().addMenu("&Analysis")
-        self._command(menu, "&New analysis", lambda do: do.new_analysis(), "Ctrl+N")
-        self._command(menu, "Change &settings", lambda do: do.duplicate(), "Ctrl+D", analysis_shown)
-        self._command(menu, "&Run again", lambda do: do.run_again(), "Ctrl+R", analysis_shown)
-        self._command(menu, "Side &by side…", lambda do: do.side_by_side(), "", two_analyses)
-        menu.addSeparator()
-        self._command(menu, "&Predict new samples", lambda do: do.predict(), "Ctrl+Shift+P", models)
-        self._command(menu, "&Adopt at a new site", lambda do: do.adopt(), "", models)
-        self._command(menu, "&Compare datasets or batches", lambda do: do.compare())
-        menu.addSeparator()
+        for group in WORKFLOWS:
+            for workflow in group:
+                possible = partial(self._is_possible, workflow)
+                self._command(menu, workflow.title, methodcaller("start", workflow), workflow.keys, possible)
+            menu.addSeparator()
         cancel = add_action(menu, "Cance&l the running job", window.status.cancel, "Ctrl+.")
         self._conditions.append((cancel, lambda: window.runs.jobs))
 
@@ -116,13 +98,16 @@ class Menus:
         keys: str = "",
         when: Callable[[], object] | None = None,
     ) -> QAction:
-        action = add_action(menu, text, partial(self._window.perform, command), keys)
+        action = add_action(menu, text, partial(self._perform, command), keys)
         if when:
             self._conditions.append((action, when))
         return action
 
+    def _is_possible(self, workflow: Workflow) -> bool:
+        return workflow.possible(self._window.workspace.entries(), self._window.entry)
+
     def _list_recent(self) -> None:
         self._recent.clear()
         for path in recent.projects():
-            add_action(self._recent, without_mnemonic(path.stem), partial(self._window.open_files, [path]))
+            self._command(self._recent, without_mnemonic(path.stem), methodcaller("open_files", [path]))
         self._recent.setEnabled(not self._recent.isEmpty())

@@ -13,6 +13,8 @@ from confomics.shift.comparison import Comparison
 
 T = TypeVar("T")
 
+MODEL_SUFFIX = ".cfm"
+
 
 @dataclass(eq=False)
 class Item(Generic[T]):
@@ -86,3 +88,7 @@ def free_name(project: Project, kind: str, name: str) -> str:
     taken = {entry.name for entry in project.entries() if entry.kind == kind}
     numbered = (f"{name} ({number})" for number in range(2, len(taken) + 3))
     return next(choice for choice in (name, *numbered) if choice not in taken)
+
+
+def stored_dataset(project: Project, entry_id: int, progress: Progress) -> Item[Dataset]:
+    return Item(project.dataset(entry_id, progress), project.entry(entry_id).name, entry_id)

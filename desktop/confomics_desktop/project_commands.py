@@ -1,30 +1,22 @@
 """What the user can do with projects, and with the entry that is shown."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QCheckBox
 
-from confomics.analysis.model import Model, load_model, save_model
+from confomics.analysis.model import Model, load_model
 from confomics.findings import counted
 from confomics.project.entry import SUFFIX
 from confomics_desktop import jobs, recent
-from confomics_desktop.pages.model import agrees_to_export
 from confomics_desktop.products import free_name
+from confomics_desktop.shell import Shell
 from confomics_desktop.widgets.dialogs import ask_save_path
 from confomics_desktop.widgets.prompts import ask_name, ask_note, confirm
 
-if TYPE_CHECKING:
-    from confomics_desktop.window import MainWindow
-
-MODEL_SUFFIX = ".cfm"
-
 
 class ProjectCommands:
-    def __init__(self, window: MainWindow) -> None:
+    def __init__(self, window: Shell) -> None:
         self.window, self.workspace = window, window.workspace
 
     def open_project(self, path: Path | None) -> None:
@@ -66,16 +58,6 @@ class ProjectCommands:
             )
 
         jobs.start(lambda _: load_model(path), self.window, keep, self.window.report)
-
-    def export_model(self, model: Model, name: str) -> None:
-        agreed = agrees_to_export(self.window, model)
-        kinds = f"Confomics model (*{MODEL_SUFFIX})"
-        if agreed and (path := ask_save_path(self.window, "Export model", name + MODEL_SUFFIX, kinds)):
-            self.workspace.change(
-                "Exporting the model",
-                lambda *_: save_model(model, path),
-                lambda _: self.window.banner.announce("good", f"The model was saved as {path}."),
-            )
 
     def rename(self) -> None:
         if (entry := self.window.entry) and (name := ask_name(self.window, entry.name)):

@@ -3,34 +3,14 @@
 import time
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QProgressBar, QWidget
+from PySide6.QtWidgets import QWidget
 
-from confomics.findings import counted
 from confomics_desktop import jobs
+from confomics_desktop.durations import time_left
 from confomics_desktop.widgets.buttons import button
 from confomics_desktop.widgets.layouts import row
+from confomics_desktop.widgets.progress_bar import ProgressBar
 from confomics_desktop.widgets.text import ElidedLabel, Label
-
-
-def rough_duration(seconds: float) -> str:
-    if seconds < 8:
-        return "a few seconds"
-    if seconds < 55:
-        return f"about {max(10, 5 * round(seconds / 5))} seconds"
-    if seconds < 90 * 60:
-        return f"about {counted(max(1, round(seconds / 60)), 'minute')}"
-    return f"about {counted(round(seconds / 3600), 'hour')}"
-
-
-class ProgressBar(QProgressBar):
-    def __init__(self) -> None:
-        super().__init__()
-        self.setRange(0, 1000)
-        self.setTextVisible(False)
-        self.setAccessibleName("Progress")
-
-    def set_share(self, share: float) -> None:
-        self.setValue(round(1000 * share))
 
 
 class JobStatus(QWidget):
@@ -81,8 +61,7 @@ class JobStatus(QWidget):
         elapsed = time.monotonic() - self._started
         parts = [job.title, self._step, f"{waiting} more in the queue" if waiting > 0 else ""] if job else []
         self.text.setText("  ·  ".join(filter(None, parts)))
-        known = job and elapsed > 1 and self._share > 0.02
-        self.time_left.setText(f"{rough_duration(elapsed * (1 / self._share - 1))} left" if known else "")
+        self.time_left.setText(time_left(elapsed, self._share) if job else "")
         self._bar.set_share(self._share)
         self._bar.setVisible(bool(job))
         self.cancel_button.setVisible(bool(self._runs.jobs))

@@ -2,13 +2,19 @@ import csv
 import json
 import subprocess
 import sys
+from argparse import ArgumentParser
 from dataclasses import replace
+from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from pypdf import PdfReader
 
+from confomics.findings import Finding
+from confomics_desktop.cli.data_options import add_data_options
 from confomics_desktop.cli.main import main
+from confomics_desktop.cli.terminal import Terminal
 from tests.simulated import annotated, cohort
 
 
@@ -148,7 +154,6 @@ def test_a_command_needs_no_display(tmp_path, files, monkeypatch):
         "--out",
         tmp_path / "Müller α",
     )
-    # XGBoost is imported without scikit-learn, which the weights then need.
     arguments += ("--model", "xgboost", "--weighted", "--new", files[0])
     script = "from confomics_desktop.cli.main import main; raise SystemExit(main())"
     subprocess.run([sys.executable, "-c", script, *arguments], check=True, capture_output=True, timeout=120)
@@ -174,3 +179,53 @@ def test_files_as_pandas_writes_them_with_an_outcome_called_0(random, tmp_path, 
         == 0
     )
     assert [float(row["truth"]) for row in results(tmp_path)[0]] == pytest.approx(values[:, 3])
+
+
+def in_a_process(*arguments, **streams):
+    script = "from confomics_desktop.cli.main import main; raise SystemExit(main())"
+    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | streams
+    return subprocess.run([sys.executable, "-c", script, *map(str, arguments)], timeout=120, **streams)
+
+
+@pytest.mark.parametrize("out", ["x" * 300, "new/" + "x" * 300, "x/" * 3000, "first.csv/below"], ids=len)
+def test_a_folder_that_cannot_be_made_is_refused_with_its_flag(tmp_path, files, capsys, out):
+    assert (
+        command("analyse", files[0], "--samples", files[1], "--outcome", "site", "--out", tmp_path / out) == 2
+    )
+    assert "(--out)" in capsys.readouterr().err
+    assert sorted(tmp_path.iterdir()) == sorted(files)
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_full_standard_output_gives_one_line(files):
+    with Path("/dev/full").open("w") as full:
+        ended = in_a_process("inspect", files[0], stdout=full)
+    assert ended.returncode == 2 and len(ended.stderr.splitlines()) == 1
+
+
+def test_scripts_that_the_font_lacks_print_nothing(random, tmp_path):
+    data = cohort(random, 40, 5)
+    matrix, sheet = save(annotated(data, y=["रोगी", "สุขภาพดี", "مريض", "நோயாளி"] * 10), tmp_path, "first")
+    ended = in_a_process("analyse", matrix, "--samples", sheet, "--outcome", "y", "--out", tmp_path)
+    assert (ended.returncode, ended.stderr) == (0, b"")
+
+
+def test_progress_and_the_time_left_show_on_a_terminal_only(monkeypatch, capsys):
+    clock = iter(range(0, 1000, 30))
+    monkeypatch.setattr("confomics_desktop.cli.terminal.time", SimpleNamespace(monotonic=lambda: next(clock)))
+    Terminal(ArgumentParser()).progress.report(0.5)
+    assert not capsys.readouterr().err
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    terminal = Terminal(ArgumentParser())
+    with terminal.working():
+        terminal.progress.part(0, 1, "Fitting").report(0.2)
+    _, shown, wiped, _ = capsys.readouterr().err.split("\r")
+    assert shown == " 20%  Fitting  about 2 minutes left" and wiped == " " * len(shown)
+
+
+def test_a_message_names_only_flags_that_the_command_has():
+    parser = ArgumentParser()
+    parser.add_argument("--exclude", dest="excluded")
+    add_data_options(parser)
+    finding = Finding("any", "error", "Bad.", "Mend it.", ("excluded", "folds", "header_row", "annotations"))
+    assert Terminal(parser).worded(finding) == "Bad. Mend it (--exclude, --header-row, --annotation)."

@@ -24,7 +24,7 @@ def test_an_exported_model_gives_a_colleague_the_same_answers(analysed, tmp_path
     at_home = predict()
     user.show("model")
     with answering(read_and_agree, file_named(path)):
-        user.press("Export…")
+        user.press("Export the model…")
     assert all(sentence in told[0] for sentence in load_model(path).contents())
     user.menu("New project")
     user.drop(path)

@@ -39,7 +39,7 @@ def test_lymphoma(user, public_data, tmp_path):
         "label",
         preselected=True,
     )
-    user.choose(step.values.choices["UNC"], "unknown")
+    user.choose(step.values.rows.choices["UNC"], "unknown")
     user.review("95%", "overall", method="inductive", learner="xgboost")
     run = user.run()
     answered = answers(run, run.cohort("labelled"), 0.95)

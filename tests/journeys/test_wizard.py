@@ -51,8 +51,8 @@ def test_the_two_questions_cannot_be_skipped_and_are_asked_again_of_other_data(u
 
 def test_every_setting_can_be_reached_and_comes_back_in_a_duplicate(user, cohort):
     step = user.ask(cohort, "grade", "patient", preselected=True)
-    user.choose(step.values.choices["HI"], ("high",))
-    user.choose(step.values.choices["n.d."], "unknown")
+    user.choose(step.values.rows.choices["HI"], ("high",))
+    user.choose(step.values.rows.choices["n.d."], "unknown")
     user.press(step.more.toggle.text())
     user.choose(step.samples.subset.column, "sex")
     assert not user.page.next_button.isEnabled()
@@ -129,7 +129,7 @@ def test_values_can_be_left_out_or_kept_apart_by_case(user, cohort):
     sheet = cohort[1]
     sheet.write_text(sheet.read_text().replace(",HI,", ",High,"))
     step = user.ask(cohort, "grade")
-    user.choose(step.values.choices["n.d."], "exclude")
+    user.choose(step.values.rows.choices["n.d."], "exclude")
     user.press("Upper and lower case make different classes")
     user.review("80%")
     run = user.run()
@@ -163,20 +163,20 @@ def test_text_among_numbers_and_merges_into_nothing_must_be_settled(user, cohort
     sheet.write_text(sheet.read_text().replace("-999.0", "<0.1"))
     step = user.ask(cohort, "dose")
     assert "“<0.1” is not a number" in user.page.hint.text()
-    user.choose(step.values.choices["<0.1"], "exclude")
+    user.choose(step.values.rows.choices["<0.1"], "exclude")
     assert user.page.next_button.isEnabled()
     user.choose(step.outcome, "grade")
-    user.choose(step.values.choices["HI"], ("high",))
-    user.choose(step.values.choices["high"], "exclude")
+    user.choose(step.values.rows.choices["HI"], ("high",))
+    user.choose(step.values.rows.choices["high"], "exclude")
     assert "no longer a class" in user.page.hint.text()
 
 
 def test_a_single_class_is_refused_beside_the_outcome(user, cohort):
     step = user.ask(cohort, "response")
-    user.choose(step.values.choices["responder"], "exclude")
+    user.choose(step.values.rows.choices["responder"], "exclude")
     assert not user.page.next_button.isEnabled()
     assert "non-responder" in step.outcome_findings.findings[0].message
-    user.choose(step.values.choices["responder"], "keep")
+    user.choose(step.values.rows.choices["responder"], "keep")
     assert user.page.next_button.isEnabled() and not step.outcome_findings.findings
 
 
@@ -231,3 +231,25 @@ def test_help_opens_beside_a_control(user, cohort):
     popup = QApplication.activePopupWidget()
     assert "Two samples from one person" in words(popup)
     popup.close()
+
+
+def test_class_counts_follow_the_subset_and_meanings_are_kept(user, cohort):
+    step = user.ask(cohort, "grade")
+    user.choose(step.values.rows.choices["n.d."], "unknown")
+    assert "24" in words(step.values).split()
+    user.choose(step.samples.subset.column, "site")
+    step.samples.subset.values.tick(["South"])
+    settle()
+    assert "24" not in words(step.values).split() and "8" in words(step.values).split()
+    assert step.values.rows.choices["n.d."].value == "unknown"
+
+
+def test_a_column_of_dates_gets_one_message_and_no_question_for_each(user, cohort):
+    lines = cohort[1].read_text().splitlines()
+    dates = ["seen", *(f"2021-{1 + day % 12:02}-{1 + day // 12:02}" for day in range(60))]
+    cohort[1].write_text("\n".join(f"{line},{date}" for line, date in zip(lines, dates, strict=True)))
+    step = user.ask(cohort, "seen")
+    for task in ("number", "classes"):
+        user.choose(step.task, task)
+        assert not step.values.rows.choices and not user.page.next_button.isEnabled()
+        assert "“seen”" in user.page.hint.text()

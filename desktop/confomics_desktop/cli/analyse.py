@@ -1,10 +1,8 @@
 """`confomics analyse`."""
 
 import argparse
-import sys
 from dataclasses import fields, replace
 from decimal import Decimal, InvalidOperation
-from importlib import import_module
 from pathlib import Path
 
 from confomics.analysis.run import run
@@ -87,27 +85,20 @@ def execute(args: argparse.Namespace) -> None:
     prepare_folder(
         args.out, (*RESULT_FILES, MODEL_FILE), [*args.data, *args.samples, *args.new, *args.new_samples]
     )
+    progress = args.terminal.progress
     options = read_options(args, named_columns(spec))
-    dataset = load_dataset(args.data, args.samples, options)
+    dataset = load_dataset(args.data, args.samples, options, progress.part(0, 0.15, "Reading"))
     # The new cohort's orientation follows from its feature names, whatever was set for the first.
     matching = replace(
         options, matrix=replace(options.matrix, orientation=None), known_features=dataset.features
     )
-    new = load_dataset(args.new, args.new_samples, matching) if args.new else None
-    if spec.learner == "xgboost":
-        _import_xgboost_alone()
-    analysis = run(dataset, spec, new=new)
-    write_results(args.out, analysis.run, analysis.model)
-
-
-def _import_xgboost_alone() -> None:
-    """XGBoost loads scikit-learn, if it finds it, for a wrapper that we never use. That takes a second."""
-    if "sklearn" not in sys.modules:
-        sys.modules["sklearn"] = None  # type: ignore[assignment]
-        try:
-            import_module("xgboost")
-        finally:
-            del sys.modules["sklearn"]
+    new = (
+        load_dataset(args.new, args.new_samples, matching, progress.part(0.15, 0.2, "Reading"))
+        if args.new
+        else None
+    )
+    analysis = run(dataset, spec, progress.part(0.2, 0.9), new)
+    write_results(args, analysis.run, analysis.model)
 
 
 def _spec(args: argparse.Namespace) -> AnalysisSpec:

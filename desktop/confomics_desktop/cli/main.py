@@ -2,6 +2,7 @@
 
 import argparse
 import io
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -9,7 +10,9 @@ from pathlib import Path
 
 from confomics import __version__
 from confomics.findings import Refusal
+from confomics_desktop.cli.terminal import Terminal
 
+# Each is the file of that name here, with `add_arguments(parser)` and `execute(args)`.
 _COMMANDS = {
     "inspect": "show how a file is read",
     "analyse": "fit and evaluate a model, and write its regions and report",
@@ -25,6 +28,22 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # A Windows console may lack a sample's letters.
+    try:
+        try:
+            return _choose(arguments)
+        finally:
+            if sys.stdout:
+                sys.stdout.flush()
+    except OSError as error:  # Above all a standard output that is full, or a pipe that was closed.
+        print(f"confomics: Could not finish writing: {error}.", file=sys.stderr)
+        if not error.filename:
+            os.dup2(
+                os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno()
+            )  # Python flushes once more at exit.
+        return REFUSED
+
+
+def _choose(arguments: list[str]) -> int:
     if arguments and arguments[0] in _COMMANDS:
         return _command(arguments[0], arguments[1:])
     parser = argparse.ArgumentParser(
@@ -56,10 +75,12 @@ def _command(name: str, arguments: list[str]) -> int:
     command = import_module(f"confomics_desktop.cli.{name}")
     parser = argparse.ArgumentParser(prog=f"confomics {name}", description=f"{_COMMANDS[name].capitalize()}.")
     command.add_arguments(parser)
+    terminal = Terminal(parser)
     try:
-        command.execute(parser.parse_args(arguments))
+        with terminal.working():
+            command.execute(parser.parse_args(arguments, argparse.Namespace(terminal=terminal)))
     except Refusal as refusal:
-        print(f"confomics: {refusal}", file=sys.stderr)
+        print(f"confomics: {terminal.worded(refusal.finding)}", file=sys.stderr)
         return REFUSED
     except MemoryError:
         print(

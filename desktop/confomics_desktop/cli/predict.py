@@ -16,4 +16,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> None:
-    write_results(args.out, predict(*model_and_data(args, RESULT_FILES), weighted=args.weighted))
+    model, dataset = model_and_data(args, RESULT_FILES)
+    write_results(args, predict(model, dataset, args.terminal.progress.part(0.2, 0.9), args.weighted))

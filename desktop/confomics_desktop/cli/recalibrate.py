@@ -19,5 +19,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> None:
-    analysis = recalibrate(*model_and_data(args, (*RESULT_FILES, MODEL_FILE)))
-    write_results(args.out, analysis.run, analysis.model)
+    model, dataset = model_and_data(args, (*RESULT_FILES, MODEL_FILE))
+    analysis = recalibrate(model, dataset, args.terminal.progress.part(0.2, 0.9))
+    write_results(args, analysis.run, analysis.model)

@@ -12,9 +12,8 @@ from confomics.findings import Finding
 from confomics.progress import Progress
 from confomics.project.entry import Entry
 from confomics_desktop import jobs
-from confomics_desktop.menus import add_action
 from confomics_desktop.renderers.turns import in_turn
-from confomics_desktop.widgets.buttons import button
+from confomics_desktop.widgets.buttons import add_action, button
 from confomics_desktop.widgets.findings import FindingsView
 from confomics_desktop.widgets.layouts import STRETCH, add, clear, column, row, scrolling
 from confomics_desktop.widgets.text import ElidedLabel, Label, tooltip

@@ -1,6 +1,7 @@
 """A locked model: what it answers, what can be done with it, and what its file holds."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 from PySide6.QtWidgets import QLayout, QWidget
 
@@ -16,22 +17,18 @@ from confomics_desktop.widgets.prompts import Prompt
 from confomics_desktop.widgets.text import Label
 from confomics_desktop.wizards.review import level_in_words, outcome_in_words, plan_facts
 
-Do = Callable[[], object]
+
+@dataclass(frozen=True)
+class Use:
+    icon: str
+    title: str
+    explanation: str
+    do: Callable[[], object]
 
 
 class ModelPage(QWidget):
-    def __init__(self, model: Model, parent_name: str, predict: Do, adopt: Do, export: Do) -> None:
+    def __init__(self, model: Model, parent_name: str, uses: Sequence[Use]) -> None:
         super().__init__()
-        uses = abreast(
-            _use("analysis", "Predict new samples", "Answer for one sample or thousands.", predict),
-            _use(
-                "comparison",
-                "Adopt at a new site",
-                "Recalibrate on local samples with a known outcome.",
-                adopt,
-            ),
-            _use("folder", "Export…", "Save it as a file that a colleague can open.", export),
-        )
         counts = model.counts
         about = [
             ("Predicts", outcome_in_words(model.spec, model.plan)),
@@ -52,7 +49,13 @@ class ModelPage(QWidget):
             "warning",
             "Its features were chosen using the outcome, so it gives no guarantee for new patients.",
         )
-        self.setLayout(column(scrolling(*([warning] if model.spec.preselected else []), uses, 4, cards)))
+        self.setLayout(
+            column(
+                scrolling(
+                    *([warning] if model.spec.preselected else []), abreast(*map(_tile, uses)), 4, cards
+                )
+            )
+        )
 
 
 def agrees_to_export(parent: QWidget, model: Model) -> bool:
@@ -69,8 +72,10 @@ def _contents(model: Model) -> QLayout:
     return column(*points, spacing=6)
 
 
-def _use(icon: str, title: str, explanation: str, do: Do) -> Tile:
-    words = column(Label(title, "strong"), Label(explanation, "muted"), STRETCH, spacing=2)
-    content = row(column(IconView(icon, "accent", 24), STRETCH), words, spacing=12, margins=(16, 14, 16, 14))
+def _tile(use: Use) -> Tile:
+    words = column(Label(use.title, "strong"), Label(use.explanation, "muted"), STRETCH, spacing=2)
+    content = row(
+        column(IconView(use.icon, "accent", 24), STRETCH), words, spacing=12, margins=(16, 14, 16, 14)
+    )
     content.setStretch(1, 1)
-    return Tile(title, content, do)
+    return Tile(use.title, content, use.do)

@@ -12,10 +12,10 @@ from confomics_desktop import jobs
 from confomics_desktop.pages.report import ReportPage
 from confomics_desktop.pages.results import ResultsPage
 from confomics_desktop.products import Product, Request, save_products
-from confomics_desktop.status import ProgressBar
 from confomics_desktop.widgets.buttons import button
 from confomics_desktop.widgets.findings import Notice
 from confomics_desktop.widgets.layouts import STRETCH, column, holder, row
+from confomics_desktop.widgets.progress_bar import ProgressBar
 from confomics_desktop.widgets.text import Label
 from confomics_desktop.wizards.wizard import Wizard
 from confomics_desktop.workspace import Workspace

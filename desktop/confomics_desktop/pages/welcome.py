@@ -1,12 +1,9 @@
 """The home page: your own data, an example, or a recent project."""
 
-from __future__ import annotations
-
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QLayout, QWidget
 
 from confomics.analysis.examples import EXAMPLES
@@ -16,17 +13,20 @@ from confomics_desktop.widgets.icons import IconView, app_icon
 from confomics_desktop.widgets.layouts import STRETCH, add, clear, column, holder, row, scrolling
 from confomics_desktop.widgets.text import ElidedLabel, Label, tooltip
 
-if TYPE_CHECKING:
-    from confomics_desktop.window import MainWindow
-
 _RECENT_SHOWN = 4
 _EXAMPLES_IN_A_ROW = 4
 
 
 class WelcomePage(QWidget):
-    def __init__(self, window: MainWindow) -> None:
+    guide_wanted = Signal()
+    import_wanted = Signal()
+    project_wanted = Signal()
+    example_chosen = Signal(object)
+    recent_chosen = Signal(object)
+    recent_dropped = Signal(object)
+
+    def __init__(self) -> None:
         super().__init__()
-        self._window = window
         self._listed: list[Path] | None = None
         self._recent = column(spacing=6)
         self._recent_panel = holder(column(Label("Recent projects", "heading"), self._recent, STRETCH))
@@ -37,9 +37,8 @@ class WelcomePage(QWidget):
             column(scrolling(16, self._masthead(), 10, start, 10, heading, self._examples(), widest=1000))
         )
 
-    def list_recent(self) -> None:
-        project = self._window.workspace.project
-        paths = [path for path in recent.projects() if not project or path != project.path][:_RECENT_SHOWN]
+    def list_recent(self, open_now: Path | None) -> None:
+        paths = [path for path in recent.projects() if path != open_now][:_RECENT_SHOWN]
         if paths != self._listed:
             self._listed = paths
             clear(self._recent)
@@ -51,13 +50,12 @@ class WelcomePage(QWidget):
         logo.setPixmap(app_icon().pixmap(64, 64))
         promise = "Predict an outcome from omics data, and see which patients need an expert."
         words = column(Label("Confomics", "display"), Label(promise, "lead"), spacing=0)
-        guide = button("How it works", lambda: self._window.perform(lambda do: do.help("Guide")), "quiet")
+        guide = button("How it works", self.guide_wanted.emit, "quiet")
         masthead = row(logo, words, guide, spacing=16)
         masthead.setStretch(1, 1)
         return masthead
 
     def _drop_zone(self) -> QFrame:
-        perform = self._window.perform
         title = Label("Drop your data here", "title")
         kinds = Label("A matrix and its sample sheet: Excel, CSV, GEO, GCT, h5ad and more", "muted")
         private = Label("Nothing leaves this computer.", "muted")
@@ -65,8 +63,8 @@ class WelcomePage(QWidget):
             label.setAlignment(Qt.AlignmentFlag.AlignCenter)
         choices = row(
             STRETCH,
-            button("Import data…", lambda: perform(lambda do: do.import_data()), "primary"),
-            button("Open project or model…", lambda: perform(lambda do: do.choose_project())),
+            button("Import data…", self.import_wanted.emit, "primary"),
+            button("Open project or model…", self.project_wanted.emit),
             STRETCH,
         )
         sign = row(STRETCH, IconView("import", "accent", 32), STRETCH)
@@ -86,7 +84,7 @@ class WelcomePage(QWidget):
                 Label(example.title, "strong"), Label(example.description, "muted"), STRETCH, spacing=4
             )
             words.setContentsMargins(14, 12, 14, 12)
-            tile = Tile(example.title, words, partial(self._window.open_example, example))
+            tile = Tile(example.title, words, partial(self.example_chosen.emit, example))
             tile.setAccessibleDescription(example.description)
             grid.addWidget(tile, *divmod(position, _EXAMPLES_IN_A_ROW))
             grid.setColumnStretch(position % _EXAMPLES_IN_A_ROW, 1)
@@ -96,9 +94,9 @@ class WelcomePage(QWidget):
         untitled = recent.is_untitled(path)
         where = (recent.contents(path) or "Autosaved") if untitled else str(path.parent)
         remove = IconButton("close", f"Delete {path.stem}" if untitled else f"Take {path.stem} off this list")
-        remove.clicked.connect(lambda: self._window.perform(lambda do: do.forget_project(path)))
+        remove.clicked.connect(lambda: self.recent_dropped.emit(path))
         words = column(ElidedLabel(path.stem, "strong"), ElidedLabel(where, "muted"), spacing=0)
         content = row(IconView("folder"), words, remove, spacing=10, margins=(12, 8, 8, 8))
-        tile = Tile(f"Open {path.stem}", content, lambda: self._window.open_files([path]))
+        tile = Tile(f"Open {path.stem}", content, lambda: self.recent_chosen.emit(path))
         tile.setToolTip(tooltip(str(path)))
         return tile

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QLayout, QPushButton, QSizePolicy, QToolButton
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QLayout, QMenu, QPushButton, QSizePolicy, QToolButton
 
 from confomics_desktop import theme
 from confomics_desktop.widgets.icons import icon
@@ -19,6 +20,13 @@ def button(text: str, clicked: Callable[[], object] | None = None, look: str = "
     if clicked:
         made.clicked.connect(lambda: clicked())
     return made
+
+
+def add_action(menu: QMenu, text: str, do: Callable[[], object], keys: str = "") -> QAction:
+    action = menu.addAction(text)
+    action.setShortcut(QKeySequence(keys))
+    action.triggered.connect(lambda: do())
+    return action
 
 
 class IconButton(QToolButton):

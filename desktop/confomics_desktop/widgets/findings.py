@@ -1,6 +1,5 @@
 """Messages that sit beside their cause. An icon shows the severity as well as a colour."""
 
-import re
 from collections.abc import Iterable
 
 from PySide6.QtCore import Qt
@@ -17,7 +16,6 @@ class Notice(QFrame):
 
     def __init__(self, severity: str, message: str, remedy: str = "", *beside: QWidget) -> None:
         super().__init__()
-        remedy = re.sub(r" \(--[^)]*\)", "", remedy)  # Options of the command line mean nothing here.
         self.setProperty("severity", severity)
         self.setAccessibleName(f"{severity}: {message} {remedy}".strip())
         texts = [Label(message), *([Label(remedy, "muted")] if remedy else [])]

@@ -1,5 +1,6 @@
 """Controls that hold a value rather than a text."""
 
+import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -8,6 +9,7 @@ from PySide6.QtGui import QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QButtonGroup,
     QComboBox,
+    QLineEdit,
     QListWidget,
     QListWidgetItem,
     QRadioButton,
@@ -97,6 +99,31 @@ class Number(QSpinBox):
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()
+
+
+class NumberBox(QLineEdit):
+    """Any number, with either decimal mark, or none."""
+
+    changed = Signal()
+
+    def __init__(self, placeholder: str, name: str = "") -> None:
+        super().__init__(placeholderText=placeholder)
+        self.setAccessibleName(name)
+        self.textChanged.connect(self.changed)
+
+    @property
+    def value(self) -> float | None:
+        try:
+            number = float(self.text().replace(",", "."))
+        except ValueError:
+            return None
+        return number if math.isfinite(number) else None
+
+    def choose(self, value: float | None) -> None:
+        self.setText("" if value is None else repr(value).removesuffix(".0"))
+
+    def obstacle(self) -> str:
+        return f"“{self.text()}” is not a number." if self.text().strip() and self.value is None else ""
 
 
 class Radios(QWidget):

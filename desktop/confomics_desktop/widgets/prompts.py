@@ -57,12 +57,12 @@ def ask_note(parent: QWidget, note: str) -> str | None:
     return box.toPlainText().strip() if Prompt(parent, "Note", [box, aside], "Save").ask(box) else None
 
 
-def ask_several(parent: QWidget, question: str, options: Options, ticked: list, most: int) -> tuple[Any, ...]:
-    """From two to `most` of the options, or none."""
+def ask_several(parent: QWidget, question: str, options: Options, ticked: list) -> tuple[Any, ...]:
+    """Two or more of the options, or none."""
     ticks = TickList(most_rows=12)
     ticks.setAccessibleName(question)
     ticks.set_options(options)
-    prompt = Prompt(parent, question, [Label(f"Tick from 2 to {most}.", "muted"), ticks], "Show")
-    ticks.changed.connect(lambda: prompt.yes_button.setEnabled(2 <= len(ticks.ticked) <= most))
+    prompt = Prompt(parent, question, [Label("Tick two or more.", "muted"), ticks], "Show")
+    ticks.changed.connect(lambda: prompt.yes_button.setEnabled(len(ticks.ticked) >= 2))
     ticks.tick(ticked)
     return ticks.ticked if prompt.ask(ticks) else ()

@@ -7,8 +7,8 @@ from confomics.analysis.planning import Check
 from confomics.analysis.spec import ALL_FEATURES, AnalysisSpec, Plan, Selection
 from confomics.data.dataset import Dataset
 from confomics.findings import listing, percent
+from confomics_desktop.durations import rough_duration
 from confomics_desktop.products import Item
-from confomics_desktop.status import rough_duration
 from confomics_desktop.widgets.card import Card
 from confomics_desktop.widgets.findings import FindingsView
 from confomics_desktop.widgets.form import FACT_WIDTH, Fold, Form, facts
