@@ -30,8 +30,8 @@ class ScaleChange:
 class Comparison:
     reference_name: str
     new_name: str
-    statistic: float  # MMD².
-    permuted: Floats  # The statistic after each permutation of the patients.
+    statistic: float  # MMD²; from averages, the distance in standard deviations of what chance gives.
+    permuted: Floats  # The statistic after each permutation of the patients; empty for a test from averages.
     p_value: float
     reference_patients: int  # As tested: a large cohort is subsampled.
     new_patients: int
@@ -44,6 +44,14 @@ class Comparison:
     novelty: Floats  # The p-value of each new sample, in the order of `new_components`.
     new_samples: tuple[str, ...]
     tests: int = 1  # The p-value has been multiplied by this number of tests made together.
+    any_mix: bool = False  # Another mix of the same classes does not count as a shift.
+    # Without them `reference_components` is empty, and the reference's quantiles and both sides of
+    # `scale` are those of a normal curve with the same mean and variance.
+    has_reference_rows: bool = True
+
+    @property
+    def from_averages(self) -> bool:
+        return not len(self.permuted)
 
     @property
     def detected(self) -> bool:

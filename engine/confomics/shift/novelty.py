@@ -1,16 +1,16 @@
 """How unlike the training data each sample is, as a conformal p-value."""
 
+from dataclasses import dataclass, replace
+
 import numpy as np
 
-from confomics.arrays import Floats, Matrix
+from confomics.arrays import Bools, Floats, Matrix
 from confomics.conformal.ranks import p_values
-from confomics.parallel import blocks
 from confomics.progress import SILENT, Progress
-from confomics.shift.reference import Reference
+from confomics.shift.moments import Moments, row_blocks
 
 _USUAL_RATE = 0.01
-_HALF_WAY = 4.0  # A squared distance, in variances, that counts half of the most that a feature can.
-_VALUES_PER_BLOCK = 100_000
+_LEAST_MEASURED = 0.5
 
 
 def withholding_rate(patients: int) -> float:
@@ -18,55 +18,67 @@ def withholding_rate(patients: int) -> float:
     return max(_USUAL_RATE, 1 / (patients + 1))
 
 
-class Novelty:
-    """Scores a sample by its mean distance from the reference, feature by feature.
+@dataclass(frozen=True, eq=False)
+class NoveltyScorer:
+    """Scores a sample by its mean squared departure from the reference.
 
-    Each feature's share is bounded, so that one wild value does not outweigh a shift in all.
-    Reference patients are scored leave-one-out.
+    The score has two parts of equal weight: the blind features, and those that the model leans on.
     """
 
-    def __init__(self, reference: Reference) -> None:
-        values = reference.values
-        self._patients = len(values)
-        self._origin = np.nan_to_num(np.fmin.reduce(values, axis=0)).astype(np.float64)
-        self._count, self._sum, self._squares = np.zeros((3, values.shape[1]))
-        for rows in self._blocks(values):
-            present, shifted = self._shifted(values[rows])
-            self._count += present.sum(axis=0)
-            self._sum += shifted.sum(axis=0)
-            self._squares += np.square(shifted).sum(axis=0)
-        self._weights = sum(part / max(1, part.sum()) for part in (reference.blind, reference.selected))
-        self._own = self._scores(values, left_out=True)
+    moments: Moments
+    weights: Floats  # Features by parts.
+    own: Floats  # Reference patients by parts, each scored against the others.
+
+    @classmethod
+    def of(cls, values: Matrix, blind: Bools, selected: Bools) -> "NoveltyScorer":
+        moments = Moments.of(values)
+        weights = np.column_stack([part / max(1, part.sum()) for part in (blind, selected)])
+        return cls(moments, weights, _scores(moments, weights, values, left_out=True))
+
+    def keep(self, kept: Bools) -> "NoveltyScorer":
+        """For when the reference patients cannot be scored again.
+
+        An unmeasured feature adds nothing to a new score, so a p-value can only rise. A part that is
+        mostly unmeasured would hide what the other finds, and is left out on both sides.
+        """
+        weights = self.weights[kept]
+        measured = weights.sum(axis=0)
+        used = measured >= min(_LEAST_MEASURED, measured.max())
+        return NoveltyScorer(self.moments.keep(kept), weights * used, self.own * used)
+
+    def unordered(self) -> "NoveltyScorer":
+        return replace(self, own=self.own[np.lexsort(self.own.T)])
 
     def p_values(self, values: Matrix, progress: Progress = SILENT) -> Floats:
-        return p_values(self._own, self._scores(values, False, progress))
+        scores = _scores(self.moments, self.weights, values, left_out=False, progress=progress)
+        return p_values(_total(self.own), _total(scores))
 
     def own_p_values(self) -> Floats:
         """Of each reference patient among the others."""
-        return (p_values(self._own, self._own) * (self._patients + 1) - 1) / self._patients
+        own = _total(self.own)
+        return (p_values(own, own) * (len(own) + 1) - 1) / len(own)
 
-    def _scores(self, values: Matrix, left_out: bool, progress: Progress = SILENT) -> Floats:
-        scores = np.empty(len(values), np.float32)
-        for rows in progress.over(self._blocks(values)):
-            present, shifted = self._shifted(values[rows])
-            count, total, squares = self._count, self._sum, self._squares
-            if left_out:
-                count, total, squares = count - present, total - shifted, squares - np.square(shifted)
-            mean = total / np.maximum(count, 1)
-            variance = (squares / np.maximum(count, 1) - np.square(mean)).clip(0)
-            distance = np.square(shifted - mean)
-            strangeness = distance / (distance + _HALF_WAY * variance + 1e-30)
-            if not (present.all() and self._count.all()):
-                # A gap is strange in a feature that others have, and so is a value where they have none.
-                seen_share = count / max(1, self._patients - left_out)
-                strangeness = np.where(present, np.where(count > 0, strangeness, 1), seen_share**2)
-            scores[rows] = strangeness @ self._weights
-        return scores
 
-    def _shifted(self, values: Matrix) -> tuple[np.ndarray, Floats]:
-        present = ~np.isnan(values)
-        return present, np.where(present, values - self._origin, 0)
+def _total(parts: Floats) -> Floats:
+    """Rounded, so that equal samples tie whatever batch they came in."""
+    return parts.sum(axis=1).astype(np.float32)
 
-    @staticmethod
-    def _blocks(values: Matrix) -> list[slice]:
-        return blocks(len(values), _VALUES_PER_BLOCK // max(1, values.shape[1]))
+
+def _scores(
+    moments: Moments, weights: Floats, values: Matrix, left_out: bool, progress: Progress = SILENT
+) -> Floats:
+    scores = np.empty((len(values), weights.shape[1]))
+    for rows in progress.over(row_blocks(values)):
+        strangeness = np.square(moments.departures(values[rows], left_out))
+        present = ~np.isnan(strangeness)
+        if not (present.all() and (moments.count > left_out).all()):
+            # A gap is strange in a feature that others have, and so is a value where they have none.
+            count = moments.count - present if left_out else moments.count
+            seen_share = count / max(1, moments.patients - left_out)
+            strangeness = np.where(present, np.where(count > 0, strangeness, 1), seen_share**2)
+        scores[rows] = strangeness @ weights
+    return scores
+
+
+def Novelty(reference):  # type: ignore[no-untyped-def]  # Goes with analysis/.
+    return reference._novelty

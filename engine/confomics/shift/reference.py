@@ -1,28 +1,126 @@
-"""The part of the training data that new samples are compared with."""
+"""What new samples are compared with: a part of the training data, or only a summary of it."""
 
 import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from confomics.arrays import Bools, Ints, Matrix
+from confomics.arrays import Bools, Floats, Ints, Matrix
+from confomics.progress import SILENT, Progress
+from confomics.shift.moments import Moments, discreet_moments, row_blocks, telling_values
+from confomics.shift.novelty import NoveltyScorer, withholding_rate
+from confomics.shift.profile import SMALLEST_GROUP, Profile, ProfileTest, groups_to_average
 
 _PANEL_VALUES = 4_000_000
 _SMALLEST_PANEL, _LARGEST_PANEL = 500, 5000
 
 
 @dataclass(frozen=True, eq=False)
-class Reference:
-    """One sample for each patient, so that counting and permuting rows counts and permutes patients."""
+class Summary:
+    """Averages, and the patients' novelty scores in sorted order. No patient's row."""
 
-    values: Matrix
+    novelty: NoveltyScorer
+    whole: Profile | None  # None for a cohort too small to average.
+    by_class: Profile | None
+
+    def keep(self, kept: Bools) -> "Summary":
+        whole, by_class = (one and one.keep(kept) for one in (self.whole, self.by_class))
+        return Summary(self.novelty.keep(kept), whole, by_class)
+
+
+@dataclass(frozen=True, eq=False)
+class Reference:
+    """It has either `values` and `strata`, or `summary`.
+
+    There is one sample for each patient, so that counting and permuting rows counts and permutes patients.
+    """
+
+    values: Matrix | None
     columns: Ints
-    blind: Bools  # The panel, chosen without a look at any value. Only it enters the MMD test.
+    blind: Bools  # The panel, chosen without a look at any value. Only it enters the test for a shift.
     selected: Bools  # The features that the model leans on.
+    strata: Ints | None = None  # Each row's class; None where that is unknown.
+    summary: Summary | None = None
+
+    @classmethod
+    def of_rows(
+        cls, values: Matrix, columns: Ints, blind: Bools, selected: Bools, strata: Ints | None = None
+    ) -> "Reference":
+        return cls(values, columns, blind, selected, strata)
+
+    @property
+    def patients(self) -> int:
+        return self.moments.patients if self.values is None else len(self.values)
+
+    @property
+    def moments(self) -> Moments:
+        return self._novelty.moments
+
+    @property
+    def withholding_rate(self) -> float:
+        return withholding_rate(self.patients)
 
     def keep(self, kept: Bools) -> "Reference":
-        return Reference(self.values[:, kept], self.columns[kept], self.blind[kept], self.selected[kept])
+        return Reference(
+            None if self.values is None else self.values[:, kept],
+            self.columns[kept],
+            self.blind[kept],
+            self.selected[kept],
+            self.strata,
+            self.summary and self.summary.keep(kept),
+        )
+
+    def shareable(self) -> "Reference":
+        if self.values is None:
+            return self
+        novelty = replace(self._novelty.unordered(), moments=discreet_moments(self.values))
+        return replace(self, values=None, strata=None, summary=Summary(novelty, *self._profiles))
+
+    def novelty(self, watched: Matrix, progress: Progress = SILENT) -> Floats:
+        """A p-value for each sample; `watched` has the reference's columns."""
+        return self._novelty.p_values(watched, progress)
+
+    def own_novelty(self) -> Floats:
+        """Of each row among the others."""
+        if self.values is None:
+            raise ValueError("A summary does not know whose score is whose.")
+        return self._novelty.own_p_values()
+
+    def profile_test(self, watched: Matrix, novelty: Floats, any_mix: bool) -> ProfileTest | None:
+        """For one sample of each new patient. None if the reference is too small to average."""
+        whole, by_class = self._profiles
+        profile = by_class if any_mix else whole
+        return profile and profile.test(self._departures(watched, left_out=False), novelty)
+
+    @cached_property
+    def _novelty(self) -> NoveltyScorer:
+        if self.summary:
+            return self.summary.novelty
+        assert self.values is not None
+        return NoveltyScorer.of(self.values, self.blind, self.selected)
+
+    @cached_property
+    def _profiles(self) -> tuple[Profile | None, Profile | None]:
+        if self.summary:
+            return self.summary.whole, self.summary.by_class
+        assert self.values is not None
+        if self.patients < SMALLEST_GROUP:
+            return None, None
+        departures, novelty = self._departures(self.values, left_out=True), self.own_novelty()
+        departures[:, ~self.blind | telling_values(self.values).any(axis=0)] = 0
+        whole = Profile.of(departures, novelty, np.zeros(self.patients, np.int64))
+        if self.strata is None or not np.ptp(self.strata):
+            return whole, whole
+        return whole, Profile.of(departures, novelty, groups_to_average(self.strata))
+
+    def _departures(self, values: Matrix, left_out: bool) -> Matrix:
+        departures = np.empty(values.shape, np.float32)
+        for rows in row_blocks(values):
+            departures[rows] = self.moments.departures(values[rows], left_out)
+        departures[np.isnan(departures)] = 0
+        return departures
 
 
 def blind_panel(features: Sequence[str], patients: int) -> Ints:
@@ -31,10 +129,13 @@ def blind_panel(features: Sequence[str], patients: int) -> Ints:
     return np.sort(np.argsort([zlib.crc32(name.encode()) for name in features], kind="stable")[:size])
 
 
-def make_reference(values: Matrix, rows: Ints, features: Sequence[str], selected: Ints | None) -> Reference:
+def make_reference(
+    values: Matrix, rows: Ints, features: Sequence[str], selected: Ints | None, strata: Ints | None = None
+) -> Reference:
+    """`strata` has the position of the class of each of `rows`, or zeros."""
     panel = blind_panel(features, len(rows))
     leaned_on = panel[:0] if selected is None else selected
     columns = np.union1d(panel, leaned_on)
-    return Reference(
-        values[np.ix_(rows, columns)], columns, np.isin(columns, panel), np.isin(columns, leaned_on)
+    return Reference.of_rows(
+        values[np.ix_(rows, columns)], columns, np.isin(columns, panel), np.isin(columns, leaned_on), strata
     )
