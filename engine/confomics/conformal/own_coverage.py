@@ -1,0 +1,22 @@
+"""The level is an average over calibration sets. This is how far one locked model may lie from it.
+
+The law is exact for inductive calibration without ties (Vovk, arXiv 1209.2673). None is proven for a
+transductive model.
+"""
+
+import math
+
+from confomics.conformal.ranks import exact
+
+
+def coverage_quantile(calibrating: int, level: float, share: float) -> float:
+    """The coverage below which that share of models lie. It is 1 where nothing can be ruled out."""
+    from scipy.special import betaincinv
+
+    missed = math.floor((calibrating + 1) * (1 - exact(level)))
+    return float(betaincinv(calibrating + 1 - missed, missed, share)) if missed else 1.0
+
+
+def patients_to_assure(coverage: float, assurance: float = 0.95) -> int:
+    """The fewest with which any level gives one model that coverage, with that assurance."""
+    return math.ceil(math.log(1 - assurance) / math.log(coverage))
