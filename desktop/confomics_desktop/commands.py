@@ -11,7 +11,7 @@ from confomics.analysis.examples import Example
 from confomics.analysis.model import Model
 from confomics.progress import Progress
 from confomics.project.entry import SUFFIX, Entry
-from confomics.report.describe import describe_comparisons
+from confomics.report import describe_comparisons
 from confomics_desktop import recipes
 from confomics_desktop.desk import Desk
 from confomics_desktop.help_window import AboutBox, HelpWindow

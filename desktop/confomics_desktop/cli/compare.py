@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> None:
-    from confomics.report.describe import describe_comparisons
+    from confomics.report import describe_comparisons
     from confomics_desktop.renderers.outputs import start_qt_without_display
     from confomics_desktop.renderers.pdf import write_pdf
 

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QComboBox, QWidget
 
 from confomics.data.dataset import Dataset
 from confomics.findings import Finding
-from confomics.report.figures import Figure
+from confomics.report.document import Figure
 from confomics_desktop import jobs
 from confomics_desktop.pages.dataset_overview import Overview, coloured, overview
 from confomics_desktop.renderers.figure_view import FigureView

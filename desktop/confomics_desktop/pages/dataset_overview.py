@@ -15,10 +15,24 @@ from confomics.data.quality import as_numbers, confounding, likely_outcome, miss
 from confomics.data.value_kind import ValueKind, value_kind
 from confomics.findings import Finding, counted
 from confomics.progress import Progress
-from confomics.report.blocks import Block, KeyFigure, KeyFigures, Paragraph, Table, table_of, text_table
-from confomics.report.charts import box_layers, components_figure, groups_of, histogram, thinning_note
-from confomics.report.figures import Axis, Figure, Places
-from confomics.report.formats import show
+from confomics.report.document import (
+    Axis,
+    Block,
+    Figure,
+    KeyFigure,
+    KeyFigures,
+    Paragraph,
+    Places,
+    Table,
+    box_layers,
+    components_figure,
+    groups_of,
+    histogram,
+    show,
+    table_of,
+    text_table,
+    thinning_note,
+)
 
 _MOST_BOXES = 120
 _MOST_FEATURES_IN_A_BOX = 20_000

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QComboBox, QMenu, QWidget
 
 from confomics.findings import Finding
 from confomics.progress import Progress
-from confomics.report.blocks import Report
+from confomics.report.document import Report
 from confomics_desktop.pages.results_exports import ExportBar
 from confomics_desktop.pages.results_pdf_dialog import ask_pdf
 from confomics_desktop.renderers.pdf import PdfOptions
@@ -65,7 +65,7 @@ class ReportPage(ExportingPage):
     def __init__(self, report: Report) -> None:
         super().__init__()
         self.report = self._report = report
-        self.view = BlocksView(report.sections[0].blocks)
+        self.view = BlocksView(report.sections[0].everything)
         self.view.failed.connect(self.bar.show_finding)
         self.sections = QComboBox()
         self.sections.setAccessibleName("Part of the report")
@@ -82,7 +82,7 @@ class ReportPage(ExportingPage):
         return lambda: report
 
     def _show_section(self, at: int) -> None:
-        self.view.set_blocks(self._report.sections[at].blocks)
+        self.view.set_blocks(self._report.sections[at].everything)
         self._area.verticalScrollBar().setValue(0)
 
 

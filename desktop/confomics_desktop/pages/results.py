@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QComboBox, QSlider, QTabWidget
 from confomics.analysis.results import Run
 from confomics.arrays import Ints
 from confomics.findings import Finding, percent
-from confomics.report.blocks import Heading, Paragraph, Report
 from confomics.report.describe import describe, describe_reading
+from confomics.report.document import Heading, Paragraph, Report
 from confomics.report.one_sample import describe_sample
 from confomics.report.reading import Reading, sample_names
 from confomics.report.records import predictions_table

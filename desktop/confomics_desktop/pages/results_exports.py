@@ -10,8 +10,7 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 
 from confomics.findings import Finding
 from confomics.progress import Progress
-from confomics.report.blocks import Report
-from confomics.report.figures import Figure
+from confomics.report.document import Figure, Report
 from confomics_desktop import jobs
 from confomics_desktop.log import explain
 from confomics_desktop.renderers.pdf import PdfOptions, draw_figures, write_pdf

@@ -15,9 +15,9 @@ from PySide6.QtWidgets import (
 )
 
 from confomics.findings import Refusal
-from confomics.report.blocks import Report
+from confomics.report.document import Report
 from confomics_desktop.locations import settings
-from confomics_desktop.renderers.pdf import Paper, PdfOptions, read_logo
+from confomics_desktop.renderers.pdf import APPENDIX, Paper, PdfOptions, read_logo
 from confomics_desktop.widgets.buttons import button
 from confomics_desktop.widgets.dialogs import ask_open_paths, ask_save_path
 from confomics_desktop.widgets.findings import FindingsView
@@ -127,12 +127,15 @@ class PdfDialog(QDialog):
 
 def _section_list(report: Report) -> QListWidget:
     sections = QListWidget()
-    for at, section in enumerate(report.sections):
-        item = QListWidgetItem(section.title, sections)
-        item.setData(Qt.ItemDataRole.UserRole, section.key)
+    titles = {section.key: section.title for section in report.sections}
+    if any(section.details for section in report.sections):
+        titles[APPENDIX] = "Appendix, with the long tables"
+    for at, (key, title) in enumerate(titles.items()):
+        item = QListWidgetItem(title, sections)
+        item.setData(Qt.ItemDataRole.UserRole, key)
         item.setCheckState(Qt.CheckState.Checked)
         if at == 0:
             item.setFlags(Qt.ItemFlag.ItemIsEnabled)
     sections.setSpacing(2)
-    sections.setFixedHeight(min(sections.count(), 8) * (sections.sizeHintForRow(0) + 4) + 8)
+    sections.setFixedHeight(min(sections.count(), 10) * (sections.sizeHintForRow(0) + 4) + 8)
     return sections

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
 
 from confomics.arrays import Ints
 from confomics.findings import Finding, counted
-from confomics.report.blocks import Paragraph, Section, Table
+from confomics.report.document import Paragraph, Section, Table
 from confomics.report.one_sample import sample_blocks
 from confomics.report.reading import Reading, sample_names
 from confomics.report.sample_query import Query, Subset, answer_filters, rows_for, subsets

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication, QStackedWidget, QWidget
 
 from confomics.analysis.results import Run
 from confomics.findings import Finding
-from confomics.report.describe import describe_comparisons
+from confomics.report import describe_comparisons
 from confomics_desktop import jobs
 from confomics_desktop.pages.report import ReportPage
 from confomics_desktop.pages.results import ResultsPage

@@ -18,7 +18,7 @@ from PySide6.QtWidgets import QApplication, QMenu, QSizePolicy, QToolTip, QWidge
 
 from confomics.arrays import Ints
 from confomics.findings import Finding
-from confomics.report.figures import Figure
+from confomics.report.document import Figure
 from confomics_desktop import jobs, theme
 from confomics_desktop.fonts import load_fonts
 from confomics_desktop.renderers.images import for_print, print_image, rasterised, write_image
@@ -35,6 +35,7 @@ _MOST_MARKED = 300
 
 class FigureView(QWidget):
     picked = Signal(int)  # The sample's row.
+    named = Signal(str)  # The name of a clicked place that is no sample.
     failed = Signal(Finding)
 
     def __init__(self, figure: Figure | None = None, extra_height: int = 50) -> None:
@@ -112,8 +113,13 @@ class FigureView(QWidget):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         at = self.sample_at(event.position())
-        if at is not None and event.button() == Qt.MouseButton.LeftButton and len(rows := self._rows()):
-            self.picked.emit(int(rows[at]))
+        places = self.figure and self.figure.places
+        if at is None or not places or event.button() != Qt.MouseButton.LeftButton:
+            return
+        if places.selectable:
+            self.picked.emit(int(self._rows()[at]))
+        else:
+            self.named.emit(str(places.names[at]))
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         self.menu.popup(event.globalPos())

@@ -6,7 +6,7 @@ from PySide6.QtCore import QBuffer, QIODevice, QRectF, QSize
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from confomics.files import replacing
-from confomics.report.figures import Figure
+from confomics.report.document import Figure
 from confomics_desktop.fonts import FAMILY
 from confomics_desktop.renderers.plot_frame import natural_height
 from confomics_desktop.renderers.plots import Drawing, draw

@@ -2,7 +2,7 @@
 
 from PySide6.QtGui import QColor
 
-from confomics.report.figures import Ink
+from confomics.report.document import Ink
 from confomics_desktop.theme import Theme
 
 SYMBOLS = {"circle": "o", "triangle": "t1", "square": "s", "diamond": "d", "cross": "x", "star": "star"}

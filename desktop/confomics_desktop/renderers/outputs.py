@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication
 
 from confomics.analysis.results import Run
 from confomics.findings import Refusal
-from confomics.report.describe import describe_reading
+from confomics.report import describe_reading
 from confomics.report.reading import Reading
 from confomics.report.records import predictions_table, write_summary
 from confomics.report.spreadsheet_text import write_csv

@@ -13,8 +13,7 @@ from confomics import __version__
 from confomics.files import replacing
 from confomics.findings import Refusal
 from confomics.progress import SILENT, Progress
-from confomics.report.blocks import DISCLAIMER, Block, Heading, Paragraph, Report, Section, in_rows
-from confomics.report.figures import Figure
+from confomics.report.document import DISCLAIMER, Block, Figure, Heading, Paragraph, Report, Section, in_rows
 from confomics_desktop.fonts import load_fonts
 from confomics_desktop.renderers.pdf_blocks import GUTTER, row_pieces
 from confomics_desktop.renderers.pdf_pieces import Page, Piece, Style, opening, paginate, text_pieces
@@ -25,6 +24,8 @@ from confomics_desktop.theme import LIGHT
 _SIDE, _TOP, _FOOT = 56, 50, 62
 _LOGO_WIDTH, _LOGO_HEIGHT = 150, 56
 _CONTENTS_HEIGHT = 20
+
+APPENDIX = "appendix"
 
 Paper = Literal["A4", "Letter"]
 
@@ -47,7 +48,11 @@ class PdfOptions:
         return size.width() - 2 * _SIDE, size.height() - _TOP - _FOOT
 
     def sections(self, report: Report) -> list[Section]:
-        return [each for at, each in enumerate(report.sections) if not at or each.key not in self.left_out]
+        """The main part, and then the details of its sections."""
+        kept = [each for at, each in enumerate(report.sections) if not at or each.key not in self.left_out]
+        detailed = [each for each in kept if each.details and APPENDIX not in self.left_out]
+        appendix = tuple(block for each in detailed for block in (Heading(each.title), *each.details))
+        return [each for each in (*kept, Section(APPENDIX, "Appendix", appendix)) if each.blocks]
 
 
 def draw_figures(report: Report, options: PdfOptions) -> Iterator[tuple[Figure, Drawing]]:
@@ -125,9 +130,8 @@ def _pieces(
     for at, section in enumerate(options.sections(report)):
         if at:
             title = text_pieces(section.title, Style(19, True, LIGHT.accent), width, 30, keep_with_next=True)
-            pieces += opening(
-                title, section.title, after_first_page=at == 1 and report.sections[0].key == "summary"
-            )
+            after_summary = at == 1 and report.sections[0].key == "summary"
+            pieces += opening(title, section.title, after_summary, new_page=section.key == APPENDIX)
         rows = in_rows(section.blocks)
         for row, following in zip_longest(rows, rows[1:]):
             introduces = following is not None and _introduces(row[0], following[0])

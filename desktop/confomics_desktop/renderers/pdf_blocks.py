@@ -7,8 +7,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter
 
 from confomics.progress import Progress
-from confomics.report.blocks import Block, Heading, KeyFigures, Notice, Paragraph, Table
-from confomics.report.figures import Figure
+from confomics.report.document import Block, Figure, Heading, KeyFigures, Notice, Paragraph, Table
 from confomics_desktop.renderers.pdf_pieces import Piece, Style, text_pieces
 from confomics_desktop.renderers.pdf_table import table_pieces
 from confomics_desktop.renderers.plots import Drawing
@@ -47,9 +46,12 @@ def _notice(notice: Notice, width: float) -> list[Piece]:
     tone = _TONES[notice.tone]
     title, body = Style(14 if notice.tone == "error" else 11, True, getattr(LIGHT, tone)), Style(11)
     parts = [(title, title.wrap(notice.title, width - 26, 3))]
-    texts = notice.text.splitlines()
-    indent = 10 * (len(texts) > 1)
-    parts += [(body, body.wrap(text, width - 26 - indent, _NOTICE_LINES)) for text in texts]
+    texts, check = notice.text.splitlines(), Style(10)
+    indents = {title: 0, body: 10 if len(texts) > 1 else 0, check: 10}
+    for style, paragraphs in ((body, texts), (check, map(str, notice.checks))):
+        parts += [
+            (style, style.wrap(text, width - 26 - indents[style], _NOTICE_LINES)) for text in paragraphs
+        ]
 
     def paint(
         style: Style, lines: list[str], above: float, height: float, painter: QPainter, top: float
@@ -57,15 +59,14 @@ def _notice(notice: Notice, width: float) -> list[Piece]:
         # The overlap closes the hairline that viewers leave between two pieces.
         painter.fillRect(QRectF(0, top, width, height + 0.5), QColor(getattr(LIGHT, f"{tone}_tint")))
         painter.fillRect(QRectF(0, top, 3, height + 0.5), title.ink)
-        listed = style is body and indent
-        style.write(painter, top + above, lines, 14 + indent * bool(listed))
-        if listed:
+        style.write(painter, top + above, lines, 14 + indents[style])
+        if indents[style]:
             style.write(painter, top + above, ["•"], 14)
 
     pieces = []
     for at, (style, lines) in enumerate(parts):
         first, last = at == 0, at == len(parts) - 1
-        above = 6 if first else 1 if at == 1 else 5
+        above = 6 if first else 1 if at == 1 else 2 if style is check else 5
         height = above + len(lines) * style.line + 6 * last
         pieces.append(
             Piece(height, partial(paint, style, lines, above, height), 8 * first, first and not last)

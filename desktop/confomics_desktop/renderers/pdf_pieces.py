@@ -21,6 +21,7 @@ class Piece:
     keep_with_next: bool = False
     header: "Piece | None" = None  # Repeated above it if it starts a page.
     after_first_page: bool = False
+    new_page: bool = False
     section: str = ""  # The title of the section that it opens.
 
 
@@ -93,7 +94,8 @@ def paginate(pieces: Sequence[Piece], height: float, first_height: float) -> lis
         for link, each in enumerate(chain):
             # A chain that no page can hold is broken where it must be.
             wanted = needed if link == 0 and needed <= height else each.gap + each.height
-            if pages[-1] and ((each.after_first_page and len(pages) == 1) or y + wanted > room):
+            turn = each.new_page or (each.after_first_page and len(pages) == 1)
+            if pages[-1] and (turn or y + wanted > room):
                 pages.append([(0.0, each.header)] if each.header else [])
                 y, room = each.header.height if each.header else 0.0, height
             y += each.gap if pages[-1] else 0
@@ -103,5 +105,6 @@ def paginate(pieces: Sequence[Piece], height: float, first_height: float) -> lis
     return pages
 
 
-def opening(pieces: list[Piece], section: str, after_first_page: bool) -> list[Piece]:
-    return [replace(pieces[0], section=section, after_first_page=after_first_page), *pieces[1:]]
+def opening(pieces: list[Piece], section: str, after_first_page: bool, new_page: bool) -> list[Piece]:
+    first = replace(pieces[0], section=section, after_first_page=after_first_page, new_page=new_page)
+    return [first, *pieces[1:]]

@@ -8,8 +8,7 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
 from confomics.progress import Progress
-from confomics.report.blocks import Column, Table
-from confomics.report.formats import show
+from confomics.report.document import Column, Table, show
 from confomics_desktop.renderers.column_widths import Need, fit_widths, widest
 from confomics_desktop.renderers.inks import colour
 from confomics_desktop.renderers.pdf_pieces import Piece, Style, text_pieces
@@ -41,7 +40,7 @@ class _Grid:
         size, inset = (10, 1.0) if table.length > _LONG else (11, 2.5)
         self._inset: float = inset
         self._plain, self._bold = Style(size, leading=1.3), Style(size, bold=True, leading=1.3)
-        self._columns = [column for column in table.columns if column.printed]
+        self._columns = [column for column in table.exported.columns if column.printed]
         self._marked = set(table.marked)
         texts = [_texts(column) for column in self._columns]
         self._widths = self._fit(texts, width)

@@ -9,8 +9,20 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFontMetricsF
 
 from confomics.arrays import Floats
-from confomics.report.figures import Axis, Band, Bars, Cells, Figure, Layer, Line, Points, Ranges, Rule, Texts
-from confomics.report.formats import number
+from confomics.report.document import (
+    Axis,
+    Band,
+    Bars,
+    Cells,
+    Figure,
+    Layer,
+    Line,
+    Points,
+    Ranges,
+    Rule,
+    Texts,
+    number,
+)
 from confomics_desktop.fonts import drawing_font
 
 TEXT_SIZE, TITLE_SIZE = 11, 13
@@ -122,7 +134,7 @@ def _extents(figure: Figure) -> tuple[Floats, Floats]:
             values[at] += [layer.at - half, layer.at + half]
             values[along] += [layer.start, layer.end]
         elif isinstance(layer, Rule):
-            values["x"].append(np.array([layer.x]))
+            values["y" if layer.lying else "x"].append(np.array([layer.at]))
         elif isinstance(layer, Texts) and layer.within is None:
             values["x"].append(layer.x * 1.12)  # Room for the words past the end of a bar.
     if figure.places and figure.places.y is not None:

@@ -5,7 +5,7 @@ from pyqtgraph.graphicsItems.ScatterPlotItem import drawSymbol
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
-from confomics.report.figures import Band, Bars, Cells, Figure, Layer, Line, Points, Ranges, Rule, Texts
+from confomics.report.document import Band, Bars, Cells, Figure, Layer, Line, Points, Ranges, Rule, Texts
 from confomics_desktop.fonts import drawing_font
 from confomics_desktop.renderers.inks import SYMBOLS, colour, legible_on, shade
 from confomics_desktop.renderers.plot_frame import (
@@ -65,9 +65,15 @@ def _write(painter: QPainter, x: float, y: float, text: str, anchor: float = 0.5
 def _paint_texts(painter: QPainter, layer: Texts, frame: Frame, theme: Theme) -> None:
     painter.setPen(QColor(theme.text) if layer.over is None else legible_on(colour(layer.over, theme)))
     starts, middles = frame.across(layer.x).tolist(), frame.down(layer.y).tolist()
+    taken: list[QRectF] = []
     for at, (x, y, text) in enumerate(zip(starts, middles, layer.texts, strict=True)):
         if layer.within is None:
-            _write(painter, x + 5, y, text, 0)
+            width = text_width(text)
+            left = x + 5 if x + 5 + width <= frame.size[0] else x - 5 - width
+            room = QRectF(left, y - TEXT_SIZE / 2, width, TEXT_SIZE)
+            if not any(room.intersects(other) for other in taken):
+                taken.append(room)
+                _write(painter, left, y, text, 0)
         elif (end := float(frame.across(layer.within[at]))) - x > text_width(text) + 3:
             _write(painter, (x + end) / 2, y, text)
 

@@ -11,7 +11,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPicture
 
 from confomics.arrays import Floats
-from confomics.report.figures import Band, Bars, Cells, Figure, Layer, Line, Points, Ranges, Rule
+from confomics.report.document import Band, Bars, Cells, Figure, Layer, Line, Points, Ranges, Rule
 from confomics_desktop.renderers.inks import SYMBOLS, colour, shade
 from confomics_desktop.renderers.plot_frame import Frame, frame_of
 from confomics_desktop.renderers.plot_words import BAND_OPACITY, DASHES, FAINT_OPACITY, paint_words
@@ -102,7 +102,11 @@ class _Marks:
             yield _curve(across(layer.x), y, pen, "finite")
         elif isinstance(layer, Rule):
             pen = _pen(colour(layer.ink, self.theme), 1.3, layer.dash)
-            yield _curve(across(np.full(2, layer.x)), np.array([plot.top(), plot.bottom()]), pen, "all")
+            at = np.full(2, layer.at)
+            if layer.lying:
+                yield _curve(np.array([plot.left(), plot.right()]), down(at), pen, "all")
+            else:
+                yield _curve(across(at), np.array([plot.top(), plot.bottom()]), pen, "all")
         elif isinstance(layer, Band):
             x, y = across(np.r_[layer.x, layer.x[::-1]]), down(np.r_[layer.low, layer.high[::-1]])
             fill = colour(layer.ink, self.theme, BAND_OPACITY)

@@ -2,23 +2,34 @@
 
 import time
 from collections.abc import Iterator, Sequence
+from itertools import product
 
 import numpy as np
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QApplication, QFrame, QWidget
+from PySide6.QtWidgets import QApplication, QComboBox, QFrame, QWidget
 
 from confomics.arrays import Ints
 from confomics.findings import Finding
-from confomics.report.blocks import Block, Heading, KeyFigures, Notice, Paragraph, Table, in_rows
-from confomics.report.figures import Figure
+from confomics.report.document import (
+    Block,
+    Check,
+    Figure,
+    Heading,
+    KeyFigures,
+    Notice,
+    Paragraph,
+    Table,
+    Tone,
+    in_rows,
+)
 from confomics_desktop.renderers.figure_view import FigureView
 from confomics_desktop.renderers.table_view import WholeTableView
 from confomics_desktop.renderers.turns import in_turn
 from confomics_desktop.widgets.buttons import button
 from confomics_desktop.widgets.card import Card
 from confomics_desktop.widgets.icons import IconView
-from confomics_desktop.widgets.layouts import STRETCH, add, column, holder, row
+from confomics_desktop.widgets.layouts import STRETCH, abreast, add, column, holder, row
 from confomics_desktop.widgets.text import Label
 
 _SECONDS_A_TURN = 0.012  # Laying out and painting what was built takes as long again.
@@ -136,27 +147,53 @@ class _TableCard(Card):
             self.view.show_table(table)
 
 
+class _FigureCard(Card):
+    def __init__(self, extra_height: int) -> None:
+        super().__init__()
+        self.view, self._caption = FigureView(extra_height=extra_height), _text("", "muted")
+        self.choice = QComboBox()
+        self.choice.setAccessibleName("What the figure shows")
+        self.choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.choice.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.choice.currentIndexChanged.connect(self._show_chosen)
+        self._figure: Figure | None = None
+        add(self.body, self.choice, self.view, self._caption)
+        self.body.setStretchFactor(self.view, 1)
+        self.setSizePolicy(self.sizePolicy().Policy.Ignored, self.sizePolicy().Policy.Preferred)
+
+    def set_figure(self, figure: Figure) -> None:
+        """What was chosen stays chosen."""
+        if figure is self._figure:
+            return
+        self._figure, chosen = figure, self.choice.currentText()
+        with QSignalBlocker(self.choice):
+            self.choice.clear()
+            self.choice.addItems(list(figure.choices.names) if figure.choices else [])
+            self.choice.setCurrentText(chosen)
+        self.choice.setVisible(self.choice.count() > 1)
+        self._show_chosen(self.choice.currentIndex())
+
+    def _show_chosen(self, at: int) -> None:
+        assert self._figure
+        figure = self._figure.choices.figure(at) if self._figure.choices and at > 0 else self._figure
+        self.view.set_figure(figure)
+        self._caption.setText(figure.caption)
+        self._caption.setVisible(bool(figure.caption))
+
+
 class _FigureRow(QWidget):
     def __init__(self, count: int, narrow: bool) -> None:
         super().__init__()
-        self.views = [
-            FigureView(extra_height=0 if narrow else 30 if count == 2 else 110) for _ in range(count)
-        ]
-        self._captions = [_text("", "muted") for _ in range(count)]
-        layout = row(spacing=12)
-        for view, caption in zip(self.views, self._captions, strict=True):
-            card = Card("", view, caption)
-            card.body.setStretch(0, 1)
-            card.setSizePolicy(card.sizePolicy().Policy.Ignored, card.sizePolicy().Policy.Preferred)
-            layout.addWidget(card, 1)
-        self.setLayout(layout)
+        self._cards = [_FigureCard(0 if narrow else 30 if count == 2 else 110) for _ in range(count)]
+        self.views = [card.view for card in self._cards]
+        for view, card in product(self.views, self._cards):
+            view.named.connect(card.choice.setCurrentText)
+        self.setLayout(abreast(*self._cards, spacing=12))
 
     def set_blocks(self, blocks: Row) -> None:
-        for view, caption, figure in zip(self.views, self._captions, blocks, strict=True):
+        for card, figure in zip(self._cards, blocks, strict=True):
             assert isinstance(figure, Figure)
-            view.set_figure(figure)
-            caption.setText(figure.caption)
-            caption.setVisible(bool(figure.caption))
+            card.set_figure(figure)
 
 
 def _key(blocks: Row) -> object:
@@ -182,20 +219,41 @@ def _paragraph(block: Paragraph, narrow: bool) -> QWidget:
     return _text(block.text, "muted" * (block.style == "note"))
 
 
+def _sign(tone: Tone, size: int = 20) -> IconView:
+    return IconView(tone, "accent" if tone == "info" else tone, size)
+
+
 def _notice(notice: Notice) -> QFrame:
     frame = QFrame()
     frame.setProperty("severity", notice.tone)
     frame.setAccessibleName(f"{notice.title}. {notice.text}")
-    sign = IconView(notice.tone, "accent" if notice.tone == "info" else notice.tone)
-    texts = column(_text(notice.title, "heading" if notice.tone == "error" else "strong"), spacing=4)
+    heading = row(_text(notice.title, "heading" if notice.tone == "error" else "strong"))
+    heading.setStretch(0, 1)
+    texts = column(heading, spacing=4)
     for text in (lines := notice.text.splitlines()):
         line = row(*([column(Label("•", wrap=False), STRETCH)] if len(lines) > 1 else []), spacing=6)
         line.addWidget(_text(text), 1)
         texts.addLayout(line)
-    layout = row(column(sign, STRETCH), texts, spacing=10, margins=(12, 9, 12, 9))
+    if notice.checks:
+        checklist = _checklist(notice.checks)
+        texts.addWidget(checklist)
+        checklist.hide()
+        unfold = button("Checklist", look="quiet")
+        unfold.setStyleSheet("padding: 0 6px")
+        unfold.setCheckable(True)
+        unfold.toggled.connect(checklist.setVisible)
+        heading.addWidget(unfold)
+    layout = row(column(_sign(notice.tone), STRETCH), texts, spacing=10, margins=(12, 9, 12, 9))
     layout.setStretch(1, 1)
     frame.setLayout(layout)
     return frame
+
+
+def _checklist(checks: Sequence[Check]) -> QWidget:
+    lines = [row(column(_sign(check.tone, 16), STRETCH), _text(str(check)), spacing=6) for check in checks]
+    for line in lines:
+        line.setStretch(1, 1)
+    return holder(column(*lines, spacing=4, margins=(0, 4, 0, 0)))
 
 
 def _key_figures(block: KeyFigures, narrow: bool) -> QWidget:

@@ -13,9 +13,18 @@ from xlsxwriter.exceptions import FileCreateError
 from confomics.files import replacing
 from confomics.findings import Refusal
 from confomics.progress import SILENT, Progress
-from confomics.report.blocks import DISCLAIMER, Block, Heading, KeyFigures, Notice, Paragraph, Report, Table
-from confomics.report.figures import Figure
-from confomics.report.formats import Format
+from confomics.report.document import (
+    DISCLAIMER,
+    Block,
+    Figure,
+    Format,
+    Heading,
+    KeyFigures,
+    Notice,
+    Paragraph,
+    Report,
+    Table,
+)
 
 _MOST_ROWS, _MOST_COLUMNS = 1_048_576, 16_384
 _LONGEST_SHEET_NAME = 27  # Excel allows 31, and a number may be added.
@@ -53,12 +62,12 @@ def _fill(book: Any, report: Report, progress: Progress) -> None:
     styles = {name: book.add_format(style) for name, style in _STYLES.items()}
     for at, section in enumerate(report.sections):
         sheet = _Sheet(book, section.title, styles, progress)
-        blocks = [block for block in section.blocks if not isinstance(block, Figure)]
+        blocks = [block for block in section.everything if not isinstance(block, Figure)]
         if at == 0:
             sheet.write(Heading(report.title))
             sheet.write(Paragraph(f"{report.subtitle}. {DISCLAIMER}"))
         if at and len(blocks) == 1 and isinstance(blocks[0], Table):
-            sheet.write_alone(blocks[0])
+            sheet.write_alone(blocks[0].exported)
         else:
             for block in blocks:
                 sheet.write(block)
@@ -81,7 +90,7 @@ class _Sheet:
             self._paragraph(block.text)
         elif isinstance(block, Notice):
             self._line(block.title, "bold")
-            for text in block.text.splitlines():
+            for text in block.lines:
                 self._paragraph(text)
         elif isinstance(block, KeyFigures):
             for figure in block.figures:
@@ -91,7 +100,7 @@ class _Sheet:
                 self._row += 1
         elif isinstance(block, Table):
             self._line(block.title, "bold")
-            self._grid(block)
+            self._grid(block.exported)
             for note in block.notes:
                 self._paragraph(note)
         self._row += 1

@@ -1,6 +1,6 @@
 """Several results on one page."""
 
-from confomics.report.describe import describe_side_by_side
+from confomics.report import describe_side_by_side
 from confomics_desktop.desk import Desk
 from confomics_desktop.pages.report import ReportPage
 from confomics_desktop.widgets.prompts import ask_several

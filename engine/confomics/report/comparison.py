@@ -6,27 +6,30 @@ import numpy as np
 
 from confomics.arrays import Ints
 from confomics.findings import counted
-from confomics.report.blocks import (
+from confomics.report.document import (
+    Axis,
     Block,
+    Figure,
+    Group,
     KeyFigure,
     KeyFigures,
+    Line,
     Notice,
     Paragraph,
+    Places,
     Report,
+    Rule,
     Section,
     Table,
-    table_of,
-)
-from confomics.report.charts import (
-    Group,
     box_layers,
     components_figure,
     histogram,
+    number,
+    p_phrase,
     point_layers,
+    table_of,
     thinning_note,
 )
-from confomics.report.figures import Axis, Figure, Line, Places, Rule
-from confomics.report.formats import number, p_phrase
 from confomics.shift.comparison import SIGNIFICANCE, Comparison
 
 NOT_PROOF = "That is not proof that they are alike: a small cohort or a subtle shift can escape the test."

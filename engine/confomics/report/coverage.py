@@ -7,8 +7,7 @@ from confomics.analysis.evaluation import Evaluation
 from confomics.analysis.results import Run
 from confomics.findings import counted, listing, percent
 from confomics.report import intervals, levels, regions
-from confomics.report.blocks import Block, Heading, Notice, Paragraph, Section, table_of
-from confomics.report.formats import share
+from confomics.report.document import Block, Heading, Notice, Paragraph, Section, share, table_of
 from confomics.report.plain_model import baseline_blocks, plain_model_blocks
 from confomics.report.reading import Reading, cohort_adjective, cohort_title, head_count, remembered
 from confomics.report.shares import (

@@ -2,9 +2,9 @@
 
 from confomics.analysis.results import Run
 from confomics.findings import counted, percent
-from confomics.report.blocks import Report
 from confomics.report.comparison import describe_comparisons
 from confomics.report.coverage import coverage_section
+from confomics.report.document import Report
 from confomics.report.features import features_section
 from confomics.report.methods import data_section, methods_section
 from confomics.report.reading import Reading

@@ -5,9 +5,22 @@ import numpy as np
 from confomics.analysis.results import Cohort, FeatureUse, Run
 from confomics.arrays import Floats
 from confomics.findings import counted
-from confomics.report.blocks import Block, Column, Paragraph, Section, Table
-from confomics.report.charts import evenly, thinning_note
-from confomics.report.figures import Axis, Bars, Cells, Figure, Layer, Places, Rule
+from confomics.report.document import (
+    Axis,
+    Bars,
+    Block,
+    Cells,
+    Column,
+    Figure,
+    Layer,
+    Paragraph,
+    Places,
+    Rule,
+    Section,
+    Table,
+    evenly,
+    thinning_note,
+)
 from confomics.report.reading import as_objects, cohort_title, remembered
 
 _DRAWN, _HEAT_COLUMNS = 20, 120

@@ -7,10 +7,21 @@ import numpy as np
 from confomics.analysis.evaluation import Evaluation
 from confomics.arrays import Floats
 from confomics.findings import counted
-from confomics.report.blocks import Table, table_of
-from confomics.report.charts import Group, evenly, point_layers, thinning_note
-from confomics.report.figures import Axis, Figure, Layer, Line, Places, Ranges
-from confomics.report.formats import number
+from confomics.report.document import (
+    Axis,
+    Figure,
+    Group,
+    Layer,
+    Line,
+    Places,
+    Ranges,
+    Table,
+    evenly,
+    number,
+    point_layers,
+    table_of,
+    thinning_note,
+)
 from confomics.report.reading import Reading
 
 _MOST_INTERVALS = 250

@@ -9,9 +9,19 @@ from confomics.analysis.evaluation import Evaluation
 from confomics.analysis.results import Run
 from confomics.arrays import Floats
 from confomics.findings import percent
-from confomics.report.blocks import Table, table_of
-from confomics.report.figures import Axis, Band, Dash, Figure, Layer, Line, Points, Rule
-from confomics.report.formats import Format
+from confomics.report.document import (
+    Axis,
+    Band,
+    Dash,
+    Figure,
+    Format,
+    Layer,
+    Line,
+    Points,
+    Rule,
+    Table,
+    table_of,
+)
 from confomics.report.reading import ANSWERS, CLASS_ANSWERS, Reading, remembered
 
 _TABLED = (0.7, 0.8, 0.85, 0.9, 0.95, 0.99)

@@ -5,7 +5,7 @@ import numpy as np
 from confomics.analysis.methods_text import NAMES, methods_paragraph, references
 from confomics.analysis.results import Run
 from confomics.findings import counted, listing, percent
-from confomics.report.blocks import Block, Heading, Paragraph, Section, Table, table_of, text_table
+from confomics.report.document import Block, Heading, Paragraph, Section, Table, table_of, text_table
 from confomics.report.reading import Reading, cohort_title, remembered
 
 

@@ -8,20 +8,27 @@ from confomics.analysis.evaluation import Evaluation
 from confomics.analysis.results import Run
 from confomics.arrays import Floats
 from confomics.findings import listing, percent
-from confomics.report.blocks import (
+from confomics.report.document import (
+    Axis,
+    Bars,
     Block,
+    Figure,
     KeyFigure,
     KeyFigures,
+    Layer,
     Notice,
     Paragraph,
+    Points,
+    Ranges,
     Report,
+    Rule,
     Section,
+    Texts,
+    box_layers,
     notices_of,
+    show,
 )
-from confomics.report.charts import box_layers
 from confomics.report.features import feature_label
-from confomics.report.figures import Axis, Bars, Figure, Layer, Points, Ranges, Rule, Texts
-from confomics.report.formats import show
 from confomics.report.reading import Reading, class_ink, is_shifted, remembered
 from confomics.report.samples import credibility_and_confidence, outcome_digits, p_values, plain_predictions
 from confomics.report.summary import NO_BETTER, NOT_VALIDATED, claim_notice, is_useless, level_notices

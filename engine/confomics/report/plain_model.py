@@ -4,8 +4,7 @@ import math
 
 from confomics.analysis.evaluation import Evaluation
 from confomics.findings import counted
-from confomics.report.blocks import Block, Paragraph, Table, table_of
-from confomics.report.formats import Format, p_phrase, share, show
+from confomics.report.document import Block, Format, Paragraph, Table, p_phrase, share, show, table_of
 from confomics.report.reading import Reading
 from confomics.report.shares import interval_words
 

@@ -13,7 +13,7 @@ from confomics.analysis.evaluation import Evaluation
 from confomics.analysis.results import Cohort, Run
 from confomics.arrays import Array, Ints
 from confomics.findings import Finding, Refusal, counted, percent
-from confomics.report.figures import Ink, Symbol
+from confomics.report.document import Ink, Symbol
 
 Key = TypeVar("Key")
 T = TypeVar("T")

@@ -1,8 +1,7 @@
 """What a recalibration changed for the local samples."""
 
 from confomics.findings import counted
-from confomics.report.blocks import Block, Heading, Notice, Paragraph, Table
-from confomics.report.formats import share
+from confomics.report.document import Block, Heading, Notice, Paragraph, Table, share
 from confomics.report.plain_model import measures_table
 from confomics.report.reading import Reading
 from confomics.report.shares import coverage_figure, overall_and_classes

@@ -10,8 +10,8 @@ import numpy as np
 
 from confomics.analysis.evaluation import Evaluation
 from confomics.files import replacing
-from confomics.report.blocks import Column, Table
 from confomics.report.coverage import grouping_columns
+from confomics.report.document import Column, Table
 from confomics.report.reading import Reading, as_objects, sample_names
 from confomics.report.regions import region_texts
 from confomics.report.samples import p_values, plain_predictions, truth_texts

@@ -5,10 +5,18 @@ import numpy as np
 from confomics.analysis.evaluation import Evaluation
 from confomics.arrays import Array, Ints
 from confomics.findings import counted
-from confomics.report.blocks import Table, table_of
-from confomics.report.charts import stacked_bars
-from confomics.report.figures import Axis, Bars, Cells, Figure, Layer, Texts
-from confomics.report.formats import Format
+from confomics.report.document import (
+    Axis,
+    Bars,
+    Cells,
+    Figure,
+    Format,
+    Layer,
+    Table,
+    Texts,
+    stacked_bars,
+    table_of,
+)
 from confomics.report.reading import ANSWERS, CLASS_ANSWERS, as_objects, class_ink
 
 SEPARATOR = " | "

@@ -12,7 +12,7 @@ from confomics.analysis.results import Run
 from confomics.arrays import Array, Bools, Ints
 from confomics.parallel import blocks
 from confomics.progress import SILENT, Progress
-from confomics.report.blocks import Column, Table
+from confomics.report.document import Column, Table
 from confomics.report.reading import ANSWERS, Reading, cohort_title, remembered
 from confomics.report.samples import annotation_values
 

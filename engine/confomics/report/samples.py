@@ -6,9 +6,7 @@ from confomics.analysis.evaluation import Evaluation
 from confomics.analysis.results import ClassEvidence, Cohort, Run
 from confomics.arrays import Array, Floats
 from confomics.report import intervals, regions
-from confomics.report.blocks import Block, Column, Section, Table
-from confomics.report.charts import Group, components_figure
-from confomics.report.figures import Figure, Symbol
+from confomics.report.document import Block, Column, Figure, Group, Section, Symbol, Table, components_figure
 from confomics.report.reading import (
     ANSWERS,
     CLASS_INKS,

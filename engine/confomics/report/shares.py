@@ -8,9 +8,18 @@ import numpy as np
 from confomics.analysis.evaluation import Evaluation
 from confomics.conformal.metrics import Share
 from confomics.findings import percent
-from confomics.report.blocks import Table, table_of
-from confomics.report.figures import Axis, Figure, Layer, Points, Ranges, Rule
-from confomics.report.formats import Format, share
+from confomics.report.document import (
+    Axis,
+    Figure,
+    Format,
+    Layer,
+    Points,
+    Ranges,
+    Rule,
+    Table,
+    share,
+    table_of,
+)
 
 Named = Sequence[tuple[str, Share]]
 

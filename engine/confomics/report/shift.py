@@ -5,10 +5,19 @@ from confomics.analysis.results import Run
 from confomics.arrays import Ints
 from confomics.findings import counted, percent
 from confomics.report import intervals, levels
-from confomics.report.blocks import Block, Heading, Notice, Paragraph, Section, Table, table_of
 from confomics.report.comparison import NOT_PROOF, comparison_blocks
 from confomics.report.coverage import class_coverage_table, coverage_sentence
-from confomics.report.formats import number, share
+from confomics.report.document import (
+    Block,
+    Heading,
+    Notice,
+    Paragraph,
+    Section,
+    Table,
+    number,
+    share,
+    table_of,
+)
 from confomics.report.plain_model import plain_model_blocks
 from confomics.report.reading import Reading, cohort_title
 from confomics.report.recalibration import before_and_after_blocks, recalibration_verdict

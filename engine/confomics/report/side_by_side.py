@@ -7,8 +7,18 @@ import numpy as np
 from confomics.analysis.evaluation import Evaluation
 from confomics.analysis.results import Run
 from confomics.findings import counted, percent
-from confomics.report.blocks import Block, Notice, Paragraph, Report, Section, text_table
-from confomics.report.figures import Axis, Dash, Figure, Line
+from confomics.report.document import (
+    Axis,
+    Block,
+    Dash,
+    Figure,
+    Line,
+    Notice,
+    Paragraph,
+    Report,
+    Section,
+    text_table,
+)
 from confomics.report.levels import LEVEL_AXIS, curves_of, width_axis
 from confomics.report.methods import settings_rows
 from confomics.report.plain_model import measures_table

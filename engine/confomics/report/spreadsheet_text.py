@@ -13,7 +13,7 @@ from confomics.arrays import Ints
 from confomics.files import replacing
 from confomics.parallel import blocks
 from confomics.progress import SILENT, Progress
-from confomics.report.blocks import Column, Table
+from confomics.report.document import Column, Table
 from confomics.report.regions import SEPARATOR
 
 _FORMULA_STARTS = tuple("=+-@\t\r\n")

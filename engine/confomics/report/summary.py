@@ -6,7 +6,7 @@ from confomics.analysis.claims import Claim
 from confomics.analysis.evaluation import Evaluation
 from confomics.findings import counted, percent
 from confomics.report import intervals, levels, regions
-from confomics.report.blocks import (
+from confomics.report.document import (
     Block,
     KeyFigure,
     KeyFigures,
@@ -15,8 +15,8 @@ from confomics.report.blocks import (
     Section,
     Table,
     notices_of,
+    number,
 )
-from confomics.report.formats import number
 from confomics.report.reading import Reading, cohort_adjective, head_count, is_shifted, unit
 from confomics.report.recalibration import before_and_after_table
 from confomics.report.samples import samples_table

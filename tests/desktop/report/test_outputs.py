@@ -17,9 +17,19 @@ from python_calamine import CalamineWorkbook
 
 from confomics.findings import Refusal
 from confomics.progress import Cancelled, Progress
-from confomics.report.blocks import DISCLAIMER, Heading, Paragraph, Report, Section, text_table
-from confomics.report.describe import describe
-from confomics.report.figures import Axis, Figure, Points, Ranges
+from confomics.report import describe
+from confomics.report.document import (
+    DISCLAIMER,
+    Axis,
+    Figure,
+    Heading,
+    Paragraph,
+    Points,
+    Ranges,
+    Report,
+    Section,
+    text_table,
+)
 from confomics.report.one_sample import describe_sample
 from confomics.report.reading import Reading
 from confomics.report.spreadsheet_text import as_text

@@ -7,7 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel, QToolTip, QWidget
 from python_calamine import CalamineWorkbook
 
-from confomics.report.describe import describe_side_by_side
+from confomics.report import describe_side_by_side
 from confomics_desktop import theme
 from confomics_desktop.pages.report import ReportPage
 from confomics_desktop.pages.results import ResultsPage

@@ -7,7 +7,7 @@ import pytest
 from confomics.analysis.model import load_model
 from confomics.analysis.predict import predict
 from confomics.project.store import Project
-from confomics.report.describe import describe
+from confomics.report import describe
 from tests.engine.project.format_1 import EXPECTED, EXPORTED, MODEL, PROJECT, numbers
 
 expected = json.loads(EXPECTED.read_text())

@@ -9,9 +9,8 @@ import pytest
 from confomics.analysis.compare import compare_batches, compare_datasets
 from confomics.analysis.run import run
 from confomics.findings import Refusal
-from confomics.report.blocks import Heading, KeyFigures, Notice, Paragraph, Table
-from confomics.report.describe import describe, describe_comparisons, describe_side_by_side
-from confomics.report.formats import show
+from confomics.report import describe, describe_comparisons, describe_side_by_side
+from confomics.report.document import Heading, KeyFigures, Notice, Paragraph, Table, show
 from confomics.report.one_sample import describe_sample
 from confomics.report.reading import Reading
 from confomics.report.sample_query import Query, rows_for, subsets

@@ -1,4 +1,4 @@
-"""The common kinds of figure, from plain arrays."""
+"""The common kinds of layer, from plain arrays."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,10 +7,24 @@ from typing import get_args
 import numpy as np
 
 from confomics.arrays import Array, Bools, Floats, Ints
-from confomics.report.figures import Axis, Bars, Figure, Ink, Layer, Places, Points, Ranges, Symbol, Texts
+from confomics.report.document.figures import (
+    Axis,
+    Bars,
+    Dash,
+    Figure,
+    Ink,
+    Layer,
+    Line,
+    Places,
+    Points,
+    Ranges,
+    Symbol,
+    Texts,
+)
 
 MOST_POINTS = 2000
 MOST_GROUPS = 12
+DASHES: tuple[Dash, ...] = get_args(Dash)
 SYMBOLS: tuple[Symbol, ...] = get_args(Symbol)
 
 
@@ -108,6 +122,27 @@ def stacked_bars(
             texts = [f"{count:,.0f}" for count in (amounts if counts is None else counts)[rows, column]]
             layers += [Bars(at[rows], start, end, ink, label), Texts(start, at[rows], texts, end, ink)]
     return layers
+
+
+def curve(x: Floats, y: Floats, ink: Ink, label: str = "", dash: Dash = "solid") -> Line:
+    drawn = evenly(len(x), MOST_POINTS)
+    return Line(np.asarray(x, float)[drawn], np.asarray(y, float)[drawn], ink, label, dash)
+
+
+def step_curve(x: Floats, y: Floats, ink: Ink, label: str = "", dash: Dash = "solid") -> Line:
+    """Each y holds from its x to the next."""
+    line = curve(x, y, ink)
+    return Line(line.x.repeat(2)[1:], line.y.repeat(2)[:-1], ink, label, dash)
+
+
+def diagonal(label: str = "", low: float = 0, high: float = 1) -> Line:
+    return Line(np.array([low, high], float), np.array([low, high], float), "muted", label, "dashed")
+
+
+def marker(x: float, y: float, label: str = "", ink: Ink = "text", symbol: Symbol = "circle") -> Points:
+    """One point on a curve; none if it is not finite."""
+    finite = np.isfinite([x + y])
+    return Points(np.array([x], float)[finite], np.array([y], float)[finite], ink, label, symbol, 9)
 
 
 def histogram(values: Floats, ink: Ink, label: str = "", bins: int | Floats = 24) -> Bars:

@@ -1,11 +1,11 @@
 """A figure as data: axes, and layers of marks. All its text is plain text."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from confomics.arrays import Array, Floats, Ints
-from confomics.report.formats import Format
+from confomics.report.document.formats import Format
 
 # A colour by its meaning, or by its place in the series colours.
 Ink = Literal["text", "muted", "accent", "single", "uncertain", "none", "withheld", "wrong"] | int
@@ -78,12 +78,13 @@ class Ranges:
 
 @dataclass(frozen=True)
 class Rule:
-    """A line across the whole plot, at a value of x."""
+    """A line across the whole plot, at a value of x or, if it is `lying`, of y."""
 
-    x: float
+    at: float
     ink: Ink
     label: str = ""
     dash: Dash = "dashed"
+    lying: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,7 +99,10 @@ class Cells:
 
 @dataclass(frozen=True, eq=False)
 class Texts:
-    """Words to the right of their points or, with `within`, centred between there and `x` if they fit."""
+    """Words to the right of their points or, with `within`, centred between there and `x` if they fit.
+
+    Words that would leave the plot go to the left, and those that would cover earlier ones are left out.
+    """
 
     x: Floats
     y: Floats
@@ -123,6 +127,14 @@ class Places:
 
 
 @dataclass(frozen=True, eq=False)
+class Choices:
+    """Figures that can take one's place on screen: from a list, or by a click on that name beside it."""
+
+    names: Sequence[str]
+    figure: Callable[[int], "Figure"]
+
+
+@dataclass(frozen=True, eq=False)
 class Figure:
     title: str
     x: Axis
@@ -132,3 +144,4 @@ class Figure:
     wide: bool = False  # Otherwise two figures stand side by side.
     places: Places | None = None
     row_height: float = 24  # Of a category, in pixels.
+    choices: Choices | None = None  # This figure is the first of them.

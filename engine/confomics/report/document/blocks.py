@@ -1,13 +1,13 @@
 """A report as a tree: sections of blocks. Each number and sentence is decided here; renderers only draw."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from confomics.arrays import Array
 from confomics.findings import Finding, Severity
-from confomics.report.figures import Figure, Ink
-from confomics.report.formats import Format, show
+from confomics.report.document.figures import Figure, Ink
+from confomics.report.document.formats import Format, show
 
 Tone = Literal["good", "info", "warning", "error"]
 DISCLAIMER = "Confomics is a research tool, not a medical device."
@@ -26,12 +26,27 @@ class Paragraph:
 
 
 @dataclass(frozen=True)
+class Check:
+    tone: Tone
+    state: str  # The tone in words.
+    text: str
+
+    def __str__(self) -> str:
+        return f"{self.state}: {self.text}"
+
+
+@dataclass(frozen=True)
 class Notice:
     """A boxed statement: a finding, a guarantee or a verdict. Its title says in words what its tone shows."""
 
     tone: Tone
     title: str
     text: str  # Each line is a paragraph.
+    checks: tuple[Check, ...] = ()  # What it rests on; folded away on screen.
+
+    @property
+    def lines(self) -> list[str]:
+        return [*self.text.splitlines(), *map(str, self.checks)]
 
 
 @dataclass(frozen=True)
@@ -60,6 +75,7 @@ class Column:
     printed: bool = True  # A page is too narrow for every column.
     inks: Mapping[str, Ink] | None = None  # A dot of colour beside these texts.
     digits: int = 3
+    private: bool = False  # Shown on screen, and written to no file.
 
     def text(self, row: int) -> str:
         return show(self.values[row], self.format, self.digits)
@@ -76,6 +92,10 @@ class Table:
     def length(self) -> int:
         return len(self.columns[0].values)
 
+    @property
+    def exported(self) -> "Table":
+        return replace(self, columns=tuple(column for column in self.columns if not column.private))
+
     def column(self, name: str) -> Column:
         return next(column for column in self.columns if column.name == name)
 
@@ -88,6 +108,12 @@ class Section:
     key: str
     title: str
     blocks: tuple[Block, ...]
+    details: tuple[Block, ...] = ()  # They follow the blocks on screen, and go into a PDF's appendix.
+    tab: str = ""  # Of the window, if not one of its own.
+
+    @property
+    def everything(self) -> tuple[Block, ...]:
+        return *self.blocks, *self.details
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,7 +128,7 @@ class Report:
 
     @property
     def blocks(self) -> Iterator[Block]:
-        return (block for section in self.sections for block in section.blocks)
+        return (block for section in self.sections for block in section.everything)
 
 
 def table_of(
@@ -117,6 +143,11 @@ def table_of(
     return Table(title, tuple(columns), tuple(filter(None, notes)), tuple(marked))
 
 
+def table_from(title: str, columns: Sequence[Column | None], notes: Sequence[str] = ()) -> Table:
+    """A table from its columns. Absent columns and empty notes are dropped."""
+    return Table(title, tuple(filter(None, columns)), tuple(filter(None, notes)))
+
+
 def text_table(
     title: str, header: Sequence[str], rows: Sequence[Sequence[str]], notes: Sequence[str] = ()
 ) -> Table:
@@ -128,7 +159,7 @@ def notices_of(findings: Sequence[Finding]) -> list[Notice]:
     notices = []
     for severity, title in _SEVERITY_TITLES.items():
         if texts := [" ".join(str(each).split()) for each in findings if each.severity == severity]:
-            notices.append(Notice(severity, title + "s" * (len(texts) > 1), "\n".join(texts)))
+            notices.append(Notice(severity, f"{title}s" if len(texts) > 1 else title, "\n".join(texts)))
     return notices
 
 

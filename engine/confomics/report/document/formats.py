@@ -49,3 +49,13 @@ def number(value: float, digits: int = 3) -> str:
 def p_phrase(value: float) -> str:
     text = show(value, "p")
     return f"p {text}" if text.startswith("<") else f"p = {text}"
+
+
+def sentences(*parts: str | None) -> str:
+    """Those that are there, as one paragraph."""
+    return " ".join(filter(None, parts))
+
+
+def with_interval(value: float, low: float, high: float, format: Format = "share") -> str:
+    text = show(value, format)
+    return text if math.isnan(low) else f"{text} ({show(low, format)} to {show(high, format)})"
