@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import cache
 from typing import Any, TypeVar
 
@@ -11,6 +11,7 @@ from confomics.progress import SILENT, Progress
 T = TypeVar("T")
 R = TypeVar("R")
 
+_SECONDS_BETWEEN_CHECKS = 0.1
 _worker = threading.local()
 
 
@@ -21,11 +22,30 @@ def cores() -> int:
     return int(cpu_count())
 
 
-@cache
-def _native_pools() -> Any:
-    from threadpoolctl import ThreadpoolController
+class _OneBlasThread:
+    """The limit is process-wide, so the first caller sets it and the last one lifts it."""
 
-    return ThreadpoolController()
+    def __init__(self) -> None:
+        self._lock, self._callers = threading.Lock(), 0
+        self._pools: Any = None
+
+    def __enter__(self) -> None:
+        from threadpoolctl import ThreadpoolController
+
+        with self._lock:
+            if not self._callers:
+                self._pools = self._pools or ThreadpoolController()
+                self._limit = self._pools.limit(limits=1, user_api="blas")
+            self._callers += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._callers -= 1
+            if not self._callers:
+                self._limit.restore_original_limits()
+
+
+_ONE_BLAS_THREAD = _OneBlasThread()
 
 
 def free_cores() -> int:
@@ -46,11 +66,18 @@ def in_parallel(
         progress.check()
         return work(item)
 
-    with _native_pools().limit(limits=1, user_api="blas"), ThreadPoolExecutor(threads) as pool:
+    def result(future: Future[R]) -> R:
+        while not wait([future], _SECONDS_BETWEEN_CHECKS).done:
+            progress.check()
+        return future.result()
+
+    with _ONE_BLAS_THREAD:
+        pool = ThreadPoolExecutor(threads)
         try:
-            return [future.result() for future in progress.over([pool.submit(task, item) for item in items])]
+            return [result(future) for future in progress.over([pool.submit(task, item) for item in items])]
         finally:
-            pool.shutdown(cancel_futures=True)
+            # Cancelled work stops at its next check, and nobody waits for that.
+            pool.shutdown(wait=not progress.cancelled.is_set(), cancel_futures=True)
 
 
 def blocks(length: int, size: int) -> list[slice]:
