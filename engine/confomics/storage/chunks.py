@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 
 from confomics.archive import read_archive, write_archive
 from confomics.progress import Progress
-from confomics.project.database import Database
-from confomics.project.faults import fault
+from confomics.storage.database import Database
+from confomics.storage.faults import fault
 
 T = TypeVar("T")
 

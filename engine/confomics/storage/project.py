@@ -17,11 +17,11 @@ from confomics.analysis.results import Run
 from confomics.data.dataset import Dataset
 from confomics.findings import Finding, Refusal
 from confomics.progress import SILENT, Progress
-from confomics.project.chunks import erase_content, read_content, require_room, write_content
-from confomics.project.database import Database, create_file
-from confomics.project.entry import LINKS, Entry, Kind
-from confomics.project.faults import fault
 from confomics.shift.comparison import Comparison
+from confomics.storage.chunks import erase_content, read_content, require_room, write_content
+from confomics.storage.database import Database, create_file
+from confomics.storage.entry import LINKS, Entry, Kind
+from confomics.storage.faults import fault
 
 if TYPE_CHECKING:
     from confomics.analysis.model import Model

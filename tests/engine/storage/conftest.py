@@ -1,6 +1,6 @@
 import pytest
 
-from confomics.project import chunks
+from confomics.storage import chunks
 
 
 @pytest.fixture

@@ -14,7 +14,7 @@ from pathlib import Path
 from confomics.files import replacing
 from confomics.findings import Refusal
 from confomics.progress import Progress
-from confomics.project.faults import explained, fault
+from confomics.storage.faults import explained, fault
 
 FORMAT_VERSION = 1
 APPLICATION_ID = int.from_bytes(b"CFMX", "big")
@@ -148,7 +148,7 @@ def _connect(path: Path) -> tuple[sqlite3.Connection, bool]:
         # Deleted data is overwritten in the file, and the journal that held a copy of it is emptied.
         connection.executescript(
             """PRAGMA trusted_schema = OFF; PRAGMA secure_delete = ON; PRAGMA journal_mode = TRUNCATE;
-            PRAGMA synchronous = FULL; PRAGMA locking_mode = EXCLUSIVE;"""
+            PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA locking_mode = EXCLUSIVE;"""
         )
         writable = _lock_for_writing(connection)
         on_error.pop_all()

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from confomics.progress import Cancelled, Progress
-from confomics.project.store import Project
-from tests.engine.project.content import assert_same, cohort, refusal_code
+from confomics.storage.project import Project
+from tests.engine.storage.content import assert_same, cohort, refusal_code
 
 pytestmark = pytest.mark.usefixtures("small_chunks")
 

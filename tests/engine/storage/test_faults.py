@@ -12,8 +12,8 @@ import numpy as np
 import pytest
 
 from confomics.findings import Refusal
-from confomics.project.store import Project
-from tests.engine.project.content import assert_same, cohort, refusal_code
+from confomics.storage.project import Project
+from tests.engine.storage.content import assert_same, cohort, refusal_code
 
 pytestmark = pytest.mark.usefixtures("small_chunks")
 
@@ -89,7 +89,7 @@ def test_damage_anywhere_gives_a_refusal_or_the_right_data(path):
 
 
 def test_an_open_project_is_neither_opened_again_nor_replaced(path, tmp_path):
-    opener = "import sys, pathlib, confomics.project.store as s; s.Project.open(pathlib.Path(sys.argv[1]))"
+    opener = "import sys, pathlib, confomics.storage.project as s; s.Project.open(pathlib.Path(sys.argv[1]))"
     with Project.open(path) as project, Project.create(tmp_path / "other.confomics") as other:
         assert refusal_code(Project.open, path) == "already-open"
         assert refusal_code(Project.create, path) == "already-open"

@@ -1,6 +1,6 @@
 """Kill a working process at random moments, and check the project that it leaves each time.
 
-python -m tests.engine.project.kill [KILLS [SEED]]
+python -m tests.engine.storage.kill [KILLS [SEED]]
 """
 
 import hashlib
@@ -16,8 +16,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from confomics.archive import write_archive
-from confomics.project import chunks
-from confomics.project.store import Project
+from confomics.storage import chunks
+from confomics.storage.project import Project
 
 STEPS = ("importing", "saving data", "running", "saving results", "deleting", "saving as")
 
@@ -113,7 +113,7 @@ def kill_with_children(worker):
 
 def kill_often(folder, kills, seed):
     """How often each step was cut short."""
-    from tests.engine.project.content import cohort
+    from tests.engine.storage.content import cohort
 
     data = cohort(100, 1000)
     rows = zip(("sample", *data.samples), (data.features, *data.values), strict=True)

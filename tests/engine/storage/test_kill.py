@@ -1,4 +1,4 @@
-from tests.engine.project.kill import STEPS, kill_often
+from tests.engine.storage.kill import STEPS, kill_often
 
 
 def test_a_killed_process_leaves_everything_that_it_had_finished(tmp_path):

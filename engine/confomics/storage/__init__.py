@@ -1,0 +1,1 @@
+"""Projects and model files, and the schemas of what they hold."""
