@@ -10,8 +10,8 @@ from PySide6.QtCore import QPoint, Qt
 from confomics.analysis.examples import Example
 from confomics.analysis.model import Model
 from confomics.progress import Progress
-from confomics.project.entry import SUFFIX, Entry
 from confomics.report import describe_comparisons
+from confomics.storage.entry import SUFFIX, Entry
 from confomics_desktop import recipes
 from confomics_desktop.desk import Desk
 from confomics_desktop.help_window import AboutBox, HelpWindow

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QWidget
 from confomics.analysis.model import Model
 from confomics.findings import Finding
 from confomics.progress import Progress
-from confomics.project.entry import Entry
-from confomics.project.store import Project
+from confomics.storage.entry import Entry
+from confomics.storage.project import Project
 from confomics_desktop import jobs, recipes
 from confomics_desktop.pages.task import TaskPage
 from confomics_desktop.products import Item, Request, stored_dataset

@@ -8,8 +8,8 @@ from confomics.analysis.model import Model
 from confomics.analysis.results import Run
 from confomics.data.dataset import Dataset
 from confomics.progress import Progress
-from confomics.project.store import Project
 from confomics.shift.comparison import Comparison
+from confomics.storage.project import Project
 
 T = TypeVar("T")
 

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QCheckBox
 
 from confomics.analysis.model import Model, load_model
 from confomics.findings import counted
-from confomics.project.entry import SUFFIX
+from confomics.storage.entry import SUFFIX
 from confomics_desktop import jobs, recent
 from confomics_desktop.products import free_name
 from confomics_desktop.shell import Shell

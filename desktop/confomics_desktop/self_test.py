@@ -24,7 +24,7 @@ from confomics.arrays import Array
 from confomics.data.dataset import Dataset
 from confomics.data.load import load_dataset
 from confomics.findings import Finding
-from confomics.project.store import Project
+from confomics.storage.project import Project
 from confomics_desktop import jobs
 from confomics_desktop.app import create_application
 from confomics_desktop.pages.results import ResultsPage

@@ -9,7 +9,7 @@ from PySide6.QtGui import QCloseEvent, QGuiApplication
 from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget, QWidget
 
 from confomics.findings import Finding, counted
-from confomics.project.entry import Entry
+from confomics.storage.entry import Entry
 from confomics_desktop import appearance, jobs, theme
 from confomics_desktop.locations import settings
 from confomics_desktop.navigator import HOME, Navigator, Place

@@ -16,7 +16,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent, QPaintEvent
 from confomics.analysis.examples import Example
 from confomics.findings import Finding
 from confomics.progress import Progress
-from confomics.project.entry import Entry
+from confomics.storage.entry import Entry
 from confomics_desktop import appearance, jobs
 from confomics_desktop.menus import Menus
 from confomics_desktop.shell import Shell

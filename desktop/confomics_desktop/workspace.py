@@ -12,12 +12,12 @@ from PySide6.QtCore import QObject, Signal
 
 from confomics.findings import Finding, Refusal
 from confomics.progress import Progress
-from confomics.project.entry import SUFFIX, Entry, Kind
+from confomics.storage.entry import SUFFIX, Entry, Kind
 from confomics_desktop import jobs, recent
 from confomics_desktop.locations import untitled_folder
 
 if TYPE_CHECKING:
-    from confomics.project.store import Project
+    from confomics.storage.project import Project
 
 T = TypeVar("T")
 
@@ -65,7 +65,7 @@ class Workspace(QObject):
         """The present project stays open if the other one cannot be read. None starts afresh."""
 
         def work(_: Progress) -> None:
-            from confomics.project.store import Project
+            from confomics.storage.project import Project
 
             opened = Project.open(path) if path else None
             self.close()
@@ -75,7 +75,7 @@ class Workspace(QObject):
 
     def save_as(self, path: Path, done: Callable[[], object]) -> None:
         def work(progress: Progress) -> None:
-            from confomics.project.store import Project
+            from confomics.storage.project import Project
 
             self.project = self.project or Project.create(path)
             earlier = self.project.path
@@ -89,7 +89,7 @@ class Workspace(QObject):
         """Delete an untitled project, unless another window has it open."""
 
         def work(_: Progress) -> None:
-            from confomics.project.store import Project
+            from confomics.storage.project import Project
 
             try:
                 Project.open(path).close()
@@ -127,7 +127,7 @@ class Workspace(QObject):
 
 
 def _create_untitled() -> Project:
-    from confomics.project.store import Project
+    from confomics.storage.project import Project
 
     folder = untitled_folder()
     try:

@@ -6,8 +6,8 @@ import pytest
 from PySide6.QtCore import QObject
 
 from confomics.analysis.examples import EXAMPLES
-from confomics.project import faults
-from confomics.project.store import Project
+from confomics.storage import faults
+from confomics.storage.project import Project
 from confomics_desktop import jobs, recent, recipes
 from confomics_desktop.locations import log_path
 from tests.journeys.user import answering, pause, press, settle, wait_until, words

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from confomics.findings import Finding
 from confomics.progress import Progress
-from confomics.project.entry import Entry
+from confomics.storage.entry import Entry
 from confomics_desktop import jobs
 from confomics_desktop.renderers.turns import in_turn
 from confomics_desktop.widgets.buttons import add_action, button

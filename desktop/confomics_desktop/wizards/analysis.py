@@ -9,7 +9,7 @@ from PySide6.QtCore import QTimer
 from confomics.analysis.planning import Check, check
 from confomics.analysis.spec import AnalysisSpec
 from confomics.data.dataset import Dataset
-from confomics.project.entry import Entry
+from confomics.storage.entry import Entry
 from confomics_desktop import recipes
 from confomics_desktop.products import Item
 from confomics_desktop.renderers.turns import in_turn

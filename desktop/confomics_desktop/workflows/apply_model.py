@@ -3,8 +3,8 @@
 import numpy as np
 
 from confomics.analysis.model import Model
-from confomics.project.entry import Entry
-from confomics.project.store import Project
+from confomics.storage.entry import Entry
+from confomics.storage.project import Project
 from confomics_desktop.desk import Desk
 from confomics_desktop.products import Item
 from confomics_desktop.wizards.apply_model import ApplyModelWizard, Purpose
