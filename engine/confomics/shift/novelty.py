@@ -50,8 +50,16 @@ class NoveltyScorer:
         return replace(self, own=self.own[np.lexsort(self.own.T)])
 
     def p_values(self, values: Matrix, progress: Progress = SILENT) -> Floats:
-        scores = _scores(self.moments, self.weights, values, left_out=False, progress=progress)
-        return p_values(_total(self.own), _total(scores))
+        return p_values(_total(self.own), self._new_scores(values, progress))
+
+    def strangeness(self, values: Matrix) -> tuple[Floats, Floats]:
+        """The scores of the reference patients and of `values`, in standard deviations of the former."""
+        own = _total(self.own).astype(np.float64)
+        centre, deviation = own.mean(), own.std() or 1.0
+        return (own - centre) / deviation, (self._new_scores(values) - centre) / deviation
+
+    def _new_scores(self, values: Matrix, progress: Progress = SILENT) -> Floats:
+        return _total(_scores(self.moments, self.weights, values, left_out=False, progress=progress))
 
     def own_p_values(self) -> Floats:
         """Of each reference patient among the others."""

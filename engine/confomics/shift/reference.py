@@ -88,6 +88,17 @@ class Reference:
             raise ValueError("A summary does not know whose score is whose.")
         return self._novelty.own_p_values()
 
+    def strangeness(self, watched: Matrix) -> tuple[Floats, Floats]:
+        """The novelty scores of the reference patients and of `watched`, in deviations of the former."""
+        return self._novelty.strangeness(watched)
+
+    def offsets(self, watched: Matrix) -> Floats:
+        """Each value's departure from the reference, less the mean departure of its own patients."""
+        whole, _ = self._profiles
+        if whole is None:
+            return np.zeros(watched.shape)
+        return (self._departures(watched, left_out=False) - whole.mean[0]) * (whole.variance[0] > 0)
+
     def profile_test(self, watched: Matrix, novelty: Floats, any_mix: bool) -> ProfileTest | None:
         """For one sample of each new patient. None if the reference is too small to average."""
         whole, by_class = self._profiles

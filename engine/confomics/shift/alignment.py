@@ -1,0 +1,96 @@
+"""Putting a site's measurements on the scale that a fit was trained on, feature by feature.
+
+A few local samples give noisy means and deviations, so each feature borrows from all the others,
+in the manner of ComBat (Johnson, Li and Rabinovic 2007).
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from confomics.arrays import Bools, Floats, Ints, Matrix
+from confomics.models.pipeline import Pipeline, Stage
+from confomics.models.scaling import Scaler
+
+FEWEST_TO_ALIGN = 5
+_FEWEST_VALUES = 3  # Of one feature. The moments of fewer would give the values away.
+_PRIOR_SAMPLES = 4  # What a training deviation counts for, beside the local ones.
+
+
+@dataclass(frozen=True, eq=False)
+class Site:
+    """The local samples that align a fit. The masks and `values` have the columns of the fit's input."""
+
+    values: Matrix
+    weights: Floats
+    measured: Bools
+    clinical: Bools  # An age or a sex means the same everywhere, and is left alone.
+    falling: bool = False  # The values fall where those of the training data rise, as Ct values do.
+
+    def aligned(self, pipeline: Pipeline) -> Pipeline:
+        """The same fit, reading local values. An unmeasured feature stays at its training mean."""
+        difficulty = pipeline.difficulty and self._stage(pipeline.difficulty)
+        return replace(pipeline, main=self._stage(pipeline.main), difficulty=difficulty)
+
+    def agreement(self, scaler: Scaler) -> float:
+        """The correlation between the features' means here and in training; zero for too few."""
+        count, mean, _ = self._moments(scaler.columns)
+        known = self._omics(scaler) & (count > 0)
+        if known.sum() < FEWEST_TO_ALIGN or not np.ptp(mean[known]) * np.ptp(scaler.mean[known]):
+            return 0.0
+        return float(np.corrcoef(mean[known], scaler.mean[known])[0, 1])
+
+    def _omics(self, scaler: Scaler) -> Bools:
+        return (self.measured & ~self.clinical)[scaler.columns] & np.isfinite(scaler.deviation)
+
+    def _stage(self, stage: Stage) -> Stage:
+        old, omics = stage.scaler, self._omics(stage.scaler)
+        kept = self.clinical[old.columns]
+        mean, deviation = np.where(kept, old.mean, 0), np.where(kept, old.deviation, np.inf)
+        if omics.any():
+            mean[omics], deviation[omics] = self._local(old.keep(np.flatnonzero(omics)))
+        # A gap keeps its place among the standardised values, which is low at a limit of detection.
+        gap = (old.fill - old.mean) / old.deviation
+        fill = mean + gap * np.where(np.isfinite(deviation), deviation, 0)
+        return Stage(Scaler(old.columns, fill, mean, deviation), stage.fitted)
+
+    def _local(self, old: Scaler) -> tuple[Floats, Floats]:
+        """A deviation is negative for a feature that runs the other way."""
+        count, mean, variance = self._moments(old.columns)
+        varies, sign = variance > 0, -1 if self.falling else 1
+        if not varies.any():
+            return sign * old.mean, sign * old.deviation
+        gain = np.median(np.sqrt(variance[varies]) / np.abs(old.deviation[varies]))
+        freedom = (count - 1) * varies
+        prior = np.square(gain * old.deviation)
+        variance = (freedom * variance + _PRIOR_SAMPLES * prior) / (freedom + _PRIOR_SAMPLES)
+
+        known, noise = count > 0, variance / np.maximum(count, 1)
+        expected = sign * old.mean + np.median((mean - sign * old.mean)[known])
+        own = max(0.0, float(np.mean((np.square(mean - expected) - noise)[known])))
+        mean = expected + known * (mean - expected) * own / (own + noise)
+        return mean, sign * np.sign(old.deviation) * np.sqrt(variance)
+
+    def _moments(self, columns: Ints) -> tuple[Ints, Floats, Floats]:
+        values = self.values[:, columns].astype(np.float64)
+        present = ~np.isnan(values)
+        present &= present.sum(axis=0) >= _FEWEST_VALUES
+        count, total = present.sum(axis=0), np.maximum(self.weights @ present, 1e-300)
+        lowest = np.nan_to_num(np.fmin.reduce(values, axis=0))
+        values = np.where(present, values - lowest, 0)
+        mean = self.weights @ values / total
+        variance = self.weights @ (present * np.square(values - mean)) / total
+        return count, lowest + mean, variance * count / np.maximum(count - 1, 1)
+
+
+def balancing_weights(strata: Ints, training_sizes: Ints) -> Floats:
+    """Weights towards the training data's mix of classes, so that another mix is not aligned away.
+
+    A stratum of -1 is unknown, and gets the mean weight.
+    """
+    known = strata >= 0
+    weights = np.ones(len(strata))
+    if known.any() and len(training_sizes) > 1:
+        by_class = (training_sizes + 1) / (np.bincount(strata[known], minlength=len(training_sizes)) + 1)
+        weights[known] = by_class[strata[known]] / by_class[strata[known]].mean()
+    return weights

@@ -1,0 +1,79 @@
+"""Letting local outcomes correct a fit: a ridge regression that starts from the fit's own outputs."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from confomics.arrays import Floats, Ints, Matrix
+from confomics.models.fitted import Fitted, LinearFit, softmax
+from confomics.models.pipeline import Pipeline, Stage
+from confomics.models.targets import Target
+
+FEWEST_TO_REFINE = 5
+_FEWEST_TO_TUNE = 30
+_FOLDS = 5
+_USUAL_FREEDOM = 1.0
+_FREEDOMS = (0.0, 0.3, 1.0, 3.0, 10.0)
+_LOG_ODDS_FREEDOM = 10  # A label says less than a number, so log-odds have to move further.
+_NUMBER_OFFSET = 10.0
+_MOST_STEPS = 300
+
+
+@dataclass(frozen=True, eq=False)
+class RefinedFit(Fitted):
+    parent: Fitted
+    correction: LinearFit
+    kind: Literal["refined"] = "refined"
+
+    def outputs(self, standard: Floats) -> Floats:
+        return self.parent.outputs(standard) + self.correction.outputs(standard)
+
+    def contributions(self, standard: Floats) -> tuple[Floats, Floats]:
+        baseline, shares = self.parent.contributions(standard)
+        offset, corrections = self.correction.contributions(standard)
+        return baseline + offset, shares + corrections
+
+    @property
+    def holds_patients(self) -> bool:
+        return self.parent.holds_patients
+
+    def shareable(self) -> Fitted:
+        return replace(self, parent=self.parent.shareable())
+
+
+def refined(pipeline: Pipeline, values: Matrix, rows: Ints, target: Target) -> Pipeline:
+    """`target` is that of `rows`. With enough of them, cross-validation says how far to move."""
+    scaler, target = pipeline.main.scaler, target.fenced()
+    standard = scaler.apply(values, rows).astype(np.float64)
+    outputs = pipeline.main.fitted.outputs(standard.astype(np.float32))
+    read = max(1, int(np.isfinite(scaler.deviation).sum()))
+    offset, reach = (1.0, _LOG_ODDS_FREEDOM / read) if pipeline.classes else (_NUMBER_OFFSET, 1 / read)
+    products = standard @ standard.T * reach
+
+    def held_out_loss(freedom: float) -> float:
+        kernel, corrected = offset + freedom * products, outputs.astype(np.float64)
+        for out in target.folds(_FOLDS):
+            duals = _duals(kernel[np.ix_(~out, ~out)], outputs[~out], target.aims[~out], pipeline.classes)
+            corrected[out] += kernel[np.ix_(out, ~out)] @ duals
+        return target.loss(corrected)
+
+    freedom = min(_FREEDOMS, key=held_out_loss) if len(rows) >= _FEWEST_TO_TUNE else _USUAL_FREEDOM
+    duals = _duals(offset + freedom * products, outputs, target.aims, pipeline.classes)
+    correction = LinearFit(standard.T @ duals * freedom * reach, offset * duals.sum(axis=0))
+    return replace(pipeline, main=Stage(scaler, RefinedFit(pipeline.main.fitted, correction)))
+
+
+def _duals(kernel: Floats, outputs: Floats, aims: Floats, classes: int) -> Floats:
+    """Each patient's pull on the fit, which at the optimum equals what the fit still gets wrong."""
+    if not classes:
+        return np.linalg.solve(kernel + np.eye(len(kernel)), aims - outputs)
+    # The curvature of the log-likelihood is at most a half, so these steps never overshoot.
+    step = np.linalg.inv(kernel / 2 + np.eye(len(kernel)))
+    duals = np.zeros(aims.shape)
+    for _ in range(_MOST_STEPS):
+        change = step @ (aims - softmax(outputs + kernel @ duals) - duals)
+        duals += change
+        if np.abs(change).max() < 1e-5:
+            break
+    return duals
