@@ -40,7 +40,7 @@ def test_each_features_own_offset_and_gain_are_undone(random, sign):
     local = sign * (MEAN + standard * DEVIATION) * random.uniform(0.5, 3, WIDTH) + random.normal(30, 3, WIDTH)
     found = site(local, falling=sign < 0)
     assert np.abs(read(found.aligned(fit()), local) - standard).mean() < 0.04
-    assert sign * found.agreement(fit().main.scaler) > 0.5
+    assert found.agreement(fit().main.scaler) == pytest.approx(np.corrcoef(local.mean(axis=0), MEAN)[0, 1])
 
 
 def test_a_site_that_needs_no_aligning_is_hardly_disturbed(random):
