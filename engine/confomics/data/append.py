@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from confomics.data import limits
-from confomics.data.dataset import Columns, take_columns
+from confomics.data.dataset import Block, Columns, take_columns
 from confomics.data.readers.names import made_unique
 from confomics.data.readers.part import Part
 from confomics.findings import Finding, Refusal, counted, listing
@@ -26,6 +26,7 @@ def append(parts: list[Part], progress: Progress) -> Part:
         whole = _side_by_side(name, parts)
     else:
         whole = _stacked(name, parts, progress)
+    whole.value_kind = first.value_kind if len({part.value_kind for part in parts}) == 1 else ""
     few = len(parts) <= _MOST_FILES_DESCRIBED
     whole.findings[:0] = [
         found for part in parts for found in part.findings if few or found.severity != "info"
@@ -100,6 +101,7 @@ def _side_by_side(name: str, parts: list[Part]) -> Part:
         features=[feature for part in parts for feature in part.features],
         annotations=annotations,
         feature_annotations={},
+        blocks=tuple(Block(part.name, len(part.features), part.value_kind) for part in parts),
         findings=[Finding("appended", "info", message)],
     )
 

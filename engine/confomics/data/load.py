@@ -163,4 +163,6 @@ def _dataset(part: Part, name: str, sources: tuple[Source, ...]) -> Dataset:
         sources,
         findings,
         symbols,
+        part.value_kind,
+        part.blocks,
     )

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from confomics.arrays import Matrix
-from confomics.data.dataset import Columns
+from confomics.data.dataset import Block, Columns
 from confomics.findings import Finding
 
 
@@ -20,6 +20,8 @@ class Part:
     feature_annotations: Columns = field(default_factory=dict)
     findings: list[Finding] = field(default_factory=list)
     has_ids: bool = True  # False if the samples are only counted.
+    value_kind: str = ""  # What the reader knows the values to be, if it does.
+    blocks: tuple[Block, ...] = ()
 
 
 def infinities(name: str, count: int) -> list[Finding]:
