@@ -4,7 +4,14 @@ import argparse
 from collections.abc import Sequence
 from typing import get_args
 
-from confomics.data.options import DECIMALS, SEPARATORS, FileOptions, Orientation, ReadOptions
+from confomics.data.options import DECIMALS, SEPARATORS, Combine, FileOptions, Orientation, ReadOptions
+
+# The settings that a finding may name, where the flag is not simply the name with dashes.
+DATA_FLAGS = {
+    "annotations": "--annotation",
+    "measurements": "--measurement",
+    "references": "--reference-gene",
+}
 
 
 def add_data_options(parser: argparse.ArgumentParser) -> None:
@@ -21,6 +28,11 @@ def add_data_options(parser: argparse.ArgumentParser) -> None:
         ("--missing", "TEXT", "another spelling of a missing value, in sheets too"),
     ):
         add(option, action="append", default=[], metavar=metavar, help=f"{meaning}; may be repeated")
+    add("--quantity", metavar="NAME", help="where a sample has several, such as iBAQ; none for a plain table")
+    add(
+        "--reference-gene", action="append", default=[], metavar="NAME", help="for Ct values; may be repeated"
+    )
+    add("--combine", choices=get_args(Combine), help="what further matrices hold more of")
     add("--samples-header-row", type=_line, metavar="N", help="as above, for sample sheets")
     add("--samples-id-column", metavar="COLUMN")
     add("--samples-worksheet", metavar="NAME")
@@ -40,6 +52,8 @@ def read_options(
         annotations=tuple(args.annotation),
         measurements=tuple(args.measurement),
         missing=tuple(args.missing),
+        quantity=args.quantity,
+        references=tuple(args.reference_gene),
     )
     sheet = FileOptions(
         header_row=args.samples_header_row,
@@ -49,7 +63,13 @@ def read_options(
         decimal=matrix.decimal,
         missing=matrix.missing,
     )
-    return ReadOptions(matrix, sheet, annotation_columns=annotation_columns, known_features=known_features)
+    return ReadOptions(
+        matrix,
+        sheet,
+        annotation_columns=annotation_columns,
+        known_features=known_features,
+        combine=args.combine,
+    )
 
 
 def _line(text: str) -> int:

@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QFont
 from PySide6.QtWidgets import QTableView
 
 from confomics.data.preview import Preview, PreviewColumn, PreviewRow
-from confomics.data.readers.table import column_letters
+from confomics.data.readers.format import column_letters
 from confomics_desktop import theme
 from confomics_desktop.widgets.text import tooltip
 

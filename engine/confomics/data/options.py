@@ -6,12 +6,14 @@ from pathlib import Path
 from typing import Literal
 
 Orientation = Literal["samples-in-rows", "samples-in-columns"]
+Combine = Literal["samples", "features"]
 Role = Literal["matrix", "sheet"]
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|", "space": " "}
 DECIMALS = {"point": ".", "comma": ","}
 NO_HEADER = 0
 NO_IDS = "none"
+PLAIN_TABLE = "none"
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,8 @@ class FileOptions:
     annotations: tuple[str, ...] = ()  # Columns or rows that are not measurements.
     measurements: tuple[str, ...] = ()  # Columns or rows that are, whatever they are called.
     missing: tuple[str, ...] = ()  # More spellings of a missing value.
+    quantity: str | None = None  # Where a sample has several, such as "iBAQ"; or PLAIN_TABLE.
+    references: tuple[str, ...] = ()  # Reference genes, whose mean Ct is subtracted.
 
 
 GUESSED = FileOptions()
@@ -39,6 +43,7 @@ class ReadOptions:
     each: Mapping[tuple[Role, Path], FileOptions] = field(default_factory=dict)  # Replaces the two above.
     annotation_columns: Sequence[str] = ()  # Kept as text if the matrix has them: outcome, patient...
     known_features: Sequence[str] = ()  # A model's, to settle orientation.
+    combine: Combine | None = None  # Whether further matrices hold more samples or more features.
 
     def of(self, role: Role, path: Path) -> FileOptions:
         return self.each.get((role, path), self.matrix if role == "matrix" else self.sheet)

@@ -10,13 +10,13 @@ from confomics.data.options import GUESSED, FileOptions, Orientation, Role
 from confomics.data.readers import gct, geo, names
 from confomics.data.readers.cells import clean, split
 from confomics.data.readers.excel import WhichWorksheet
-from confomics.data.readers.h5ad import first_values, layers_of, open_h5ad
+from confomics.data.readers.format import Table
 from confomics.data.readers.header import Header, find_header
 from confomics.data.readers.layout import Hints, Layout, find_layout
 from confomics.data.readers.numbers import looks_numeric
 from confomics.data.readers.orientation import Axes, find_orientation
-from confomics.data.readers.source import OpenFile, open_file
-from confomics.data.readers.table import Table, open_table
+from confomics.data.readers.source import open_file
+from confomics.data.readers.table import open_table
 from confomics.data.sample_ids import loose
 from confomics.findings import Finding, Refusal
 from confomics.progress import SILENT, Progress
@@ -66,8 +66,6 @@ def preview(
     """Never raises a refusal: it shows as much as it can, so that the user can answer it."""
     try:
         with open_file(path, progress) as file:
-            if file.kind == "h5ad":
-                return _of_h5ad(file, options)
             return _of_table(_narrowed(open_table(file, options, role)), role, options, hints)
     except WhichWorksheet as question:
         return Preview(worksheets=question.worksheets, problem=question.finding)
@@ -102,7 +100,7 @@ def _of_table(table: Table, role: Role, options: FileOptions, hints: Hints) -> P
         table.format.name,
         columns,
         rows,
-        None if table.worksheet else table.separator,
+        table.separator if table.is_text else None,
         layout.style.decimal if layout else None,
         header.line if header else None,
         _orientation(table, layout, options, hints) if layout else None,
@@ -187,23 +185,6 @@ def _orientation(table: Table, layout: Layout, options: FileOptions, hints: Hint
     return None
 
 
-def _of_h5ad(file: OpenFile, options: FileOptions) -> Preview:
-    with open_h5ad(file) as store:
-        layers = layers_of(store)
-        layer = options.worksheet if options.worksheet in layers else layers[0]
-        features, samples = first_values(store, layer, file.name, _ROWS, _FIRST_COLUMNS)
-    columns = [PreviewColumn(at, name, "measurement") for at, name in enumerate(features, 1)]
-    rows = [PreviewRow(line, "data", cells) for line, cells in enumerate(samples, 2)]
-    return Preview(
-        "AnnData (h5ad)",
-        (PreviewColumn(0, "", "ids"), *columns),
-        (PreviewRow(1, "header", ("", *features)), *rows),
-        orientation=options.orientation or "samples-in-rows",
-        worksheets=layers,
-        worksheet=layer,
-    )
-
-
 @dataclass(frozen=True)
 class _Glance:
     role: Role
@@ -235,11 +216,10 @@ def guess_roles(
 
 def _glance(path: Path, options: FileOptions, progress: Progress) -> _Glance:
     with suppress(Refusal), open_file(path, progress) as file:
-        if file.kind != "h5ad":
-            table = _narrowed(open_table(file, options, "matrix"))
-            if table.format.name in (gct.CLS, geo.PLATFORM):
-                return _Glance("sheet")
-            return _glance_at(table, find_layout(table, replace(options, decimal="."), _NO_HINTS))
+        table = _narrowed(open_table(file, options, "matrix"))
+        if table.format.name in (gct.CLS, geo.PLATFORM):
+            return _Glance("sheet")
+        return _glance_at(table, find_layout(table, replace(options, decimal="."), _NO_HINTS))
     return _Glance("matrix")
 
 

@@ -67,5 +67,6 @@ def _ambiguous(file: str, column: str, example: str) -> Finding:
         "warning",
         f"In “{file}”, “{example}” could have a decimal mark or a mark between thousands, "
         f"so the column “{column}” is kept as it was typed.",
-        "To use it as a number, choose the decimal mark (--decimal point, or --decimal comma).",
+        "To use it as a number, choose the decimal mark.",
+        ("decimal",),
     )

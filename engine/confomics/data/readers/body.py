@@ -11,9 +11,9 @@ from confomics.data import limits
 from confomics.data.options import FileOptions
 from confomics.data.readers import names
 from confomics.data.readers.cells import clean, extent, is_comment, split
+from confomics.data.readers.format import Table
 from confomics.data.readers.layout import Layout, is_annotation
 from confomics.data.readers.numbers import RowParser, looks_numeric
-from confomics.data.readers.table import Table
 from confomics.findings import Refusal, counted
 from confomics.progress import Progress
 
@@ -164,13 +164,15 @@ class BodyReader:
             return Refusal(
                 "which-decimal",
                 f"{where} holds “{word}”, which is not written like the other numbers.",
-                "Choose the decimal mark (--decimal point, or --decimal comma), or correct that cell.",
+                "Choose the decimal mark, or correct that cell.",
+                ("decimal",),
             )
         return Refusal(
             "text-in-numbers",
             f"{where} holds “{word[:60]}” in the midst of numbers.",
-            "If it means “no value”, add it to the missing values (--missing). "
-            "If its column or row is not a measurement, mark that as an annotation (--annotation).",
+            "If it means “no value”, add it to the missing values. "
+            "If its column or row is not a measurement, mark that as an annotation.",
+            ("missing", "annotations"),
         )
 
     def _name(self, words: dict[int, str]) -> str:
@@ -238,7 +240,8 @@ def ragged(table: Table, number: int, found: int, expected: int) -> Refusal:
         f"In “{table.name}”, {table.place(number)} has {counted(found, 'cell')} where the "
         f"header has {expected:,}.",
         "The file may be cut off or damaged: export or copy it again. "
-        "If it is whole, check the separator and the header row (--separator, --header-row).",
+        "If it is whole, check the separator and the header row.",
+        ("separator", "header_row"),
     )
 
 

@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 
 from confomics.data import limits
 from confomics.data.options import FileOptions, Role
+from confomics.data.readers.format import BinaryReader, Format, Opened
 from confomics.data.readers.numbers import looks_numeric
 from confomics.data.readers.source import Line, OpenFile, empty
 from confomics.findings import Refusal, listing
@@ -136,9 +137,18 @@ class Workbook:
 
 class WhichWorksheet(Refusal):
     def __init__(self, name: str, problem: str, worksheets: tuple[str, ...]) -> None:
-        remedy = f"Choose the worksheet (--worksheet, or --samples-worksheet): {listing(worksheets, 10)}."
-        super().__init__("which-worksheet", f"“{name}” {problem}.", remedy)
+        remedy = f"Choose the worksheet: {listing(worksheets, 10)}."
+        super().__init__("which-worksheet", f"“{name}” {problem}.", remedy, ("worksheet",))
         self.worksheets = worksheets
+
+
+def _open(file: OpenFile, options: FileOptions, role: Role) -> Opened:
+    book = Workbook(file)
+    lines = book.lines(options, role)
+    return Opened(Format("Excel workbook", "\t"), lines, book.share, book.names, book.chosen)
+
+
+EXCEL = BinaryReader((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"), _open)
 
 
 def _size(sheet: Any) -> int:

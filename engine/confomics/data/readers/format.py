@@ -1,9 +1,12 @@
-"""What a file format says for certain about the table in it."""
+"""What a reader is, and what a file format says for certain about the table in it."""
 
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from confomics.data.dataset import Columns
-from confomics.data.options import Orientation
+from confomics.data.options import FileOptions, Orientation, Role
+from confomics.data.readers.part import Part
+from confomics.data.readers.source import Line, OpenFile
 
 
 @dataclass(frozen=True)
@@ -19,3 +22,66 @@ class Format:
     missing: tuple[str, ...] = ()  # How it spells a missing annotation.
     samples: tuple[str, ...] = ()  # Described outside the table, by `annotations`.
     annotations: Columns = field(default_factory=dict)
+    facts: dict[str, str] = field(default_factory=dict)  # What holds for every sample in the file.
+
+
+@dataclass(frozen=True)
+class Opened:
+    """The content of a file as lines of text."""
+
+    format: Format
+    lines: Iterator[Line]
+    share: Callable[[], float]  # How much of it has been read.
+    worksheets: tuple[str, ...] = ()
+    worksheet: str = ""
+
+
+@dataclass
+class Table:
+    name: str
+    format: Format
+    separator: str
+    head: list[Line]  # Without blank lines, like `rest`.
+    rest: Iterator[Line]
+    share: Callable[[], float]
+    worksheets: tuple[str, ...] = ()
+    worksheet: str = ""
+    is_text: bool = True  # Otherwise the separator is none of the file's.
+
+    def place(self, line: int, column: int | None = None) -> str:
+        """As the user would look it up: a line of a text file, or a cell of a worksheet."""
+        if not self.worksheet:
+            return f"line {line:,}" + ("" if column is None else f", column {column + 1:,}")
+        return f"row {line:,}" if column is None else f"cell {column_letters(column)}{line}"
+
+
+def column_letters(column: int) -> str:
+    return (column_letters(column // 26 - 1) if column >= 26 else "") + chr(65 + column % 26)
+
+
+@dataclass(frozen=True)
+class BinaryReader:
+    """A format known by its first bytes. With `matrix`, `open` need only give a matrix's first values."""
+
+    starts: tuple[bytes, ...]
+    open: Callable[[OpenFile, FileOptions, Role], Opened]
+    matrix: Callable[[OpenFile, FileOptions], Part] | None = None
+
+
+@dataclass(frozen=True)
+class TextReader:
+    """A format known by its first lines. `read` takes the lines and the file's name, and gives the table."""
+
+    recognises: Callable[[Sequence[str]], object]
+    read: Callable[[Iterator[Line], str], tuple[Format, Iterator[Line]]]
+
+
+def as_line(cells: Iterable[str]) -> str:
+    """Cells with tabs between them, quoted where they need it."""
+    return "\t".join(cell if cell.isalnum() else _quoted(cell) for cell in cells)
+
+
+def _quoted(cell: str) -> str:
+    if not cell.isprintable():
+        cell = " ".join(cell.split())
+    return '"' + cell.replace('"', '""') + '"' if '"' in cell else cell

@@ -9,8 +9,8 @@ from itertools import pairwise, takewhile
 from confomics.data.options import NO_HEADER, FileOptions, Role
 from confomics.data.readers import names
 from confomics.data.readers.cells import clean, extent, is_comment, split
+from confomics.data.readers.format import Table
 from confomics.data.readers.numbers import MISSING_NUMBER, looks_numeric
-from confomics.data.readers.table import Table
 from confomics.findings import Refusal
 
 Row = tuple[int, list[str]]  # A line's number and its cells.
@@ -204,4 +204,4 @@ def _ascending(numbers: Sequence[str]) -> bool:
 
 
 def _ask(problem: str) -> Refusal:
-    return Refusal("which-header", problem, "Choose the header row (--header-row), or 0 if there is none.")
+    return Refusal("which-header", problem, "Choose the header row, or 0 if there is none.", ("header_row",))

@@ -8,9 +8,9 @@ from functools import cached_property
 from confomics.data.options import NO_HEADER, NO_IDS, FileOptions
 from confomics.data.readers import names
 from confomics.data.readers.cells import clean
+from confomics.data.readers.format import Table
 from confomics.data.readers.header import Header, find_header
 from confomics.data.readers.numbers import MISSING_NUMBER, NumberStyle, guess_style, looks_numeric
-from confomics.data.readers.table import Table
 from confomics.findings import Refusal, listing
 
 _ONLY_DIGITS = re.compile(r"(?:[0-9.,\t]++|(?<=\t)-|(?<=[0-9])[eE][-+])*+")
@@ -266,6 +266,7 @@ def _style(table: Table, options: FileOptions, cells: list[str]) -> NumberStyle:
         raise Refusal(
             "which-decimal",
             f"In “{table.name}”, “{style}” could have a decimal mark or a mark between thousands.",
-            "Choose the decimal mark (--decimal point, or --decimal comma).",
+            "Choose the decimal mark.",
+            ("decimal",),
         )
     return style

@@ -7,9 +7,9 @@ from confomics.data.options import FileOptions
 from confomics.data.readers import names
 from confomics.data.readers.annotations import tidy
 from confomics.data.readers.body import Body
+from confomics.data.readers.format import Table
 from confomics.data.readers.layout import Layout
 from confomics.data.readers.part import Part, infinities
-from confomics.data.readers.table import Table
 from confomics.findings import Finding, Refusal, counted
 
 

@@ -12,13 +12,13 @@ from confomics.data.readers import names
 from confomics.data.readers.annotations import tidy
 from confomics.data.readers.body import Body, BodyReader, assemble, ragged
 from confomics.data.readers.cells import clean, extent, is_comment
-from confomics.data.readers.h5ad import read_h5ad
+from confomics.data.readers.format import Table
 from confomics.data.readers.layout import Hints, Layout, choose_ids, find_layout
 from confomics.data.readers.long_table import is_long, pivot
 from confomics.data.readers.orientation import BY_SHAPE, Axes, find_orientation
 from confomics.data.readers.part import Part, infinities
 from confomics.data.readers.source import open_file
-from confomics.data.readers.table import Table, open_table
+from confomics.data.readers.table import open_table, read_directly
 from confomics.data.sample_ids import without_file_ending
 from confomics.findings import Finding, Refusal, counted, listing
 from confomics.progress import Progress
@@ -28,8 +28,8 @@ _NAMELESS_FILES = {"quant", "abundance", "counts", "count", "readspergene", "rse
 
 def read_matrix(path: Path, options: FileOptions, hints: Hints, progress: Progress) -> Part:
     with open_file(path, progress.part(0, 0.9)) as file:
-        if file.kind == "h5ad":
-            return read_h5ad(file, options)
+        if part := read_directly(file, options):
+            return part
         table = open_table(file, options, "matrix")
         layout = find_layout(table, options, hints)
         _require_numbers(table, layout)
@@ -59,7 +59,8 @@ def _require_numbers(table: Table, layout: Layout) -> None:
         "no-measurements",
         f"“{table.name}” has " + ("no column of measurements." if header.below else "a header but no data."),
         "Choose the file with the measurements, and add this one as a sample sheet if it is one. "
-        "Otherwise check the separator and the header row (--separator, --header-row).",
+        "Otherwise check the separator and the header row.",
+        ("separator", "header_row"),
     )
 
 
@@ -197,7 +198,8 @@ def _findings(
         "warning" if reason == BY_SHAPE and len(part.features) < 10_000 else "info",
         f"{name} has {counted(len(part.samples), 'sample')} × {counted(len(part.features), 'feature')}. "
         f"The samples are its {'rows' if in_rows else 'columns'}, since {reason}.{ids}",
-        "If it is the other way round, change the orientation (--orientation)." if reason == BY_SHAPE else "",
+        "If it is the other way round, change the orientation." if reason == BY_SHAPE else "",
+        ("orientation",) if reason == BY_SHAPE else (),
     )
     aside = [layout.header.title(at) for at in layout.text if at != layout.id_column]
     aside = list(dict.fromkeys([*aside, *(row for row, _ in body.text_rows)]))
@@ -213,7 +215,8 @@ def _findings(
             "warning",
             f"In {name}, rows of text are not read as samples: "
             f"{listing([row for row, _ in body.text_rows])}.",
-            "If such a row is a sample without values, add its word to the missing values (--missing).",
+            "If such a row is a sample without values, add its word to the missing values.",
+            ("missing",),
         )
     if body.summaries:
         message = f"In {name}, rows that sum up the others are left out: {listing(body.summaries)}."

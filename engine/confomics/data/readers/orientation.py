@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from confomics.data.options import FileOptions, Orientation
 from confomics.data.readers import names
+from confomics.data.readers.format import Table
 from confomics.data.readers.layout import Hints, Layout
-from confomics.data.readers.table import Table
 from confomics.data.sample_ids import loose
 from confomics.findings import Refusal
 
@@ -35,7 +35,8 @@ def find_orientation(
             "which-orientation",
             f"“{table.name}” has {axes.rows:,} rows and {len(layout.measured):,} columns of numbers, "
             "and nothing shows which are the samples.",
-            "Add the sample sheet, or choose whether the samples are in rows or in columns (--orientation).",
+            "Add the sample sheet, or choose whether the samples are in rows or in columns.",
+            ("orientation",),
         )
     _, reason = max(votes, key=lambda vote: vote[0] * total)
     return "samples-in-rows" if total > 0 else "samples-in-columns", reason

@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any, Literal
+from typing import IO, Any
 
 from confomics.data import limits
 from confomics.findings import Refusal
@@ -21,7 +21,7 @@ from confomics.progress import Progress
 
 Line = tuple[int, str]  # Its number in the file, from 1, and its text.
 
-_BLOCK = 2**18
+_BLOCK, _START = 2**18, 1024
 _PACKERS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\x1f\x8b": gzip.open,
     b"BZh91AY": bz2.open,
@@ -37,7 +37,12 @@ class OpenFile:
     packed: bool
     share: Callable[[], float]  # How much of the file on disk has been read.
     progress: Progress
-    kind: Literal["text", "workbook", "h5ad"]
+    start: bytes  # Its first bytes, unpacked.
+    most_lines: int
+
+    @property
+    def kind(self) -> str:
+        return "h5ad" if self.start.startswith(b"\x89HDF") else ""
 
     def blocks(self) -> Iterator[bytes]:
         total = 0
@@ -64,8 +69,8 @@ class OpenFile:
             length += len(text) - start
             if length > limits.LONGEST_LINE:
                 limits.refuse_size(self.name, "characters in a line", limits.LONGEST_LINE)
-            if number > limits.MOST_LINES:
-                limits.refuse_size(self.name, "lines", limits.MOST_LINES)
+            if number > self.most_lines:
+                limits.refuse_size(self.name, "lines", self.most_lines)
         if last := "".join(pieces).rstrip("\x1a"):
             yield number + 1, last
 
@@ -128,8 +133,10 @@ def open_file(path: Path, progress: Progress) -> Iterator[OpenFile]:
                 (packer for magic, packer in _PACKERS.items() if raw.peek(8).startswith(magic)), None
             )
             stream = unpack(raw) if unpack else raw
-            start = stream.peek(8)
-            yield OpenFile(name, stream, bool(unpack), lambda: raw.tell() / size, progress, _kind(start))
+            start = stream.peek(_START)[:_START]
+            yield OpenFile(
+                name, stream, bool(unpack), lambda: raw.tell() / size, progress, start, limits.MOST_LINES
+            )
     except EOFError as error:
         raise Refusal("cut-off", f"“{name}” is cut off: its packed data end early.", _RECOPY) from error
     except (gzip.BadGzipFile, zlib.error, lzma.LZMAError) as error:
@@ -154,9 +161,3 @@ def open_file(path: Path, progress: Progress) -> Iterator[OpenFile]:
 
 def empty(name: str) -> Refusal:
     return Refusal("empty-file", f"“{name}” is empty.", "Choose the file that holds the data.")
-
-
-def _kind(start: bytes) -> Literal["text", "workbook", "h5ad"]:
-    if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        return "workbook"
-    return "h5ad" if start.startswith(b"\x89HDF") else "text"

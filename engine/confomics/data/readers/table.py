@@ -1,67 +1,74 @@
-"""Any text file or worksheet as a table: its first lines to guess from, and the rest to stream."""
+"""Any file as a table: its first lines to guess from, and the rest to stream.
+
+This is the one place where a reader is chosen.
+"""
 
 import re
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain
 
 from confomics.data import limits
 from confomics.data.options import FileOptions, Role
-from confomics.data.readers import gct, geo
+from confomics.data.readers import gct, geo, h5ad
 from confomics.data.readers.cells import guess_separator, is_comment, records
-from confomics.data.readers.excel import Workbook
-from confomics.data.readers.format import Format
+from confomics.data.readers.excel import EXCEL
+from confomics.data.readers.foreign import refuse_foreign
+from confomics.data.readers.format import BinaryReader, Format, Opened, Table, TextReader, as_line
+from confomics.data.readers.parquet import PARQUET
+from confomics.data.readers.part import Part
 from confomics.data.readers.source import Line, OpenFile, empty
-from confomics.findings import Refusal
 
 _HEAD_LINES = 300
 _HEAD_CHARACTERS = 400_000
 _FEWEST_LONG_LINES = 6
 _PLINK = re.compile(r"#?FID\s+IID\s+PAT\s+MAT\s+SEX\s+PHENOTYPE\s")
-_NOT_TABLES = {
-    r"%PDF-": "a PDF",
-    r"(?i)\s*<(?:!doctype|html|\?xml|table)": "a web page or XML",
-    r"\s*(?:\{\s*(?:\"|$)|\[\s*(?:\{|$))": "JSON",
-    r"\{\\rtf": "a text document",
-    r"##fileformat=VCF": "a VCF file",
-    r"%%MatrixMarket": "a Matrix Market file",
-    r"version https://git-lfs": "a Git LFS placeholder",
-}
 
 
-@dataclass
-class Table:
-    name: str
-    format: Format
-    separator: str
-    head: list[Line]  # Without blank lines, like `rest`.
-    rest: Iterator[Line]
-    share: Callable[[], float]
-    worksheets: tuple[str, ...] = ()
-    worksheet: str = ""
-
-    def place(self, line: int, column: int | None = None) -> str:
-        """As the user would look it up: a line of a text file, or a cell of a worksheet."""
-        if not self.worksheet:
-            return f"line {line:,}" + ("" if column is None else f", column {column + 1:,}")
-        return f"row {line:,}" if column is None else f"cell {column_letters(column)}{line}"
+def _read_plink(lines: Iterator[Line], name: str) -> tuple[Format, Iterator[Line]]:
+    first = next(lines)
+    separator = "\t" if "\t" in first[1] else " "
+    return Format(
+        "PLINK .raw", separator, "samples-in-rows", True, id_column=1, text_columns=6, missing=("-9",)
+    ), chain([first], lines)
 
 
-def column_letters(column: int) -> str:
-    return (column_letters(column // 26 - 1) if column >= 26 else "") + chr(65 + column % 26)
+def _open_h5ad(file: OpenFile, options: FileOptions, role: Role) -> Opened:
+    with h5ad.open_h5ad(file) as store:
+        layers = h5ad.layers_of(store)
+        layer = options.worksheet if options.worksheet in layers else layers[0]
+        features, samples = h5ad.first_values(store, layer, file.name, 60, 150)
+    lines = enumerate((as_line(cells).replace("…", "") for cells in (("", *features), *samples)), 1)
+    form = Format("AnnData (h5ad)", "\t", "samples-in-rows", header_first=True, id_column=0)
+    return Opened(form, lines, lambda: 1.0, layers, layer)
+
+
+BINARY_READERS = (EXCEL, PARQUET, BinaryReader((b"\x89HDF",), _open_h5ad, h5ad.read_h5ad))
+TEXT_READERS = (
+    TextReader(lambda first: geo.START.match(first[0]), geo.read_geo),
+    TextReader(lambda first: gct.GCT_START.match(first[0]), gct.read_gct),
+    TextReader(gct.is_cls, gct.read_cls),
+    TextReader(lambda first: _PLINK.match(first[0]), _read_plink),
+)
+
+
+def read_directly(file: OpenFile, options: FileOptions) -> Part | None:
+    """The matrix of a format whose values need not pass through text."""
+    reader = _binary_reader(file)
+    return reader.matrix(file, options) if reader and reader.matrix else None
 
 
 def open_table(file: OpenFile, options: FileOptions, role: Role) -> Table:
-    book = Workbook(file) if file.kind == "workbook" else None
-    lines = book.lines(options, role) if book else file.lines()
-    form, lines = _recognise(lines, file.name)
-    if book:
-        form = replace(form, name="Excel workbook", separator="\t")
+    reader = _binary_reader(file)
+    opened = reader.open(file, options, role) if reader else Opened(Format("text"), file.lines(), file.share)
+    form, lines = _recognise(opened, file.name)
+    if reader:
+        form = replace(form, name=opened.format.name, separator="\t")
     first = _head(lines)
     if not first:
         raise empty(file.name)
     separator = (
-        (None if book else options.separator)
+        (None if reader else options.separator)
         or form.separator
         or guess_separator([line for _, line in first], file.name)
     )
@@ -73,37 +80,27 @@ def open_table(file: OpenFile, options: FileOptions, role: Role) -> Table:
         len(line) > limits.MOST_COLUMNS and line.count(separator) > limits.MOST_COLUMNS for _, line in head
     ):
         limits.refuse_size(file.name, "columns", limits.MOST_COLUMNS)
-    if book:
-        return Table(file.name, form, separator, head, rest, book.share, book.names, book.chosen)
-    return Table(file.name, form, separator, head, rest, file.share)
+    return Table(
+        file.name, form, separator, head, rest, opened.share, opened.worksheets, opened.worksheet, not reader
+    )
 
 
-def _recognise(lines: Iterator[Line], name: str) -> tuple[Format, Iterator[Line]]:
-    start = _head(lines)
-    first = [line for _, line in start[:2]] or [""]
-    lines = chain(start, lines)
-    for pattern, what in _NOT_TABLES.items():
-        if re.match(pattern, first[0]):
-            raise Refusal(
-                "not-a-table",
-                f"“{name}” is {what}, not a table that Confomics reads.",
-                "Export the data as CSV, tab-separated text or an Excel workbook.",
-            )
-    if geo.START.match(first[0]):
-        return geo.read_geo(lines, name)
-    if gct.GCT_START.match(first[0]):
-        return gct.read_gct(lines, name)
-    if gct.is_cls(first):
-        return gct.read_cls(lines, name)
-    if _PLINK.match(first[0]):
-        separator = "\t" if "\t" in first[0] else " "
-        return Format(
-            "PLINK .raw", separator, "samples-in-rows", True, id_column=1, text_columns=6, missing=("-9",)
-        ), lines
+def _binary_reader(file: OpenFile) -> BinaryReader | None:
+    refuse_foreign(file.name, file.start)
+    return next((reader for reader in BINARY_READERS if file.start.startswith(reader.starts)), None)
+
+
+def _recognise(opened: Opened, name: str) -> tuple[Format, Iterator[Line]]:
+    start = _head(opened.lines)
+    first = [line for _, line in start] or [""]
+    lines = chain(start, opened.lines)
+    for reader in TEXT_READERS:
+        if reader.recognises(first):
+            return reader.read(lines, name)
     if declared := re.fullmatch(r'"?sep=(.)"?[,;\t]*', first[0]):
         next(lines)
         return Format("text", None if declared[1] == '"' else declared[1]), lines
-    return Format("text"), lines
+    return opened.format, lines
 
 
 def _head(lines: Iterator[Line], after: int = 0) -> list[Line]:
