@@ -6,13 +6,6 @@ from typing import get_args
 
 from confomics.data.options import DECIMALS, SEPARATORS, Combine, FileOptions, Orientation, ReadOptions
 
-# The settings that a finding may name, where the flag is not simply the name with dashes.
-DATA_FLAGS = {
-    "annotations": "--annotation",
-    "measurements": "--measurement",
-    "references": "--reference-gene",
-}
-
 
 def add_data_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("reading files (guessed unless given)").add_argument
@@ -30,7 +23,12 @@ def add_data_options(parser: argparse.ArgumentParser) -> None:
         add(option, action="append", default=[], metavar=metavar, help=f"{meaning}; may be repeated")
     add("--quantity", metavar="NAME", help="where a sample has several, such as iBAQ; none for a plain table")
     add(
-        "--reference-gene", action="append", default=[], metavar="NAME", help="for Ct values; may be repeated"
+        "--reference-gene",
+        dest="references",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="whose mean Ct is subtracted; may be repeated; or none",
     )
     add("--combine", choices=get_args(Combine), help="what further matrices hold more of")
     add("--samples-header-row", type=_line, metavar="N", help="as above, for sample sheets")
@@ -53,7 +51,7 @@ def read_options(
         measurements=tuple(args.measurement),
         missing=tuple(args.missing),
         quantity=args.quantity,
-        references=tuple(args.reference_gene),
+        references=tuple(args.references),
     )
     sheet = FileOptions(
         header_row=args.samples_header_row,

@@ -6,6 +6,7 @@ from confomics.findings import Refusal
 
 MOST_VALUES = 1_000_000_000
 MOST_LINES = 3_000_000
+MOST_LONG_LINES = 100_000_000  # With a line for each sample and feature.
 MOST_COLUMNS = 3_000_000
 MOST_TEXT_CELLS = 30_000_000
 MOST_WORKBOOK_CELLS = 100_000_000

@@ -14,6 +14,7 @@ DECIMALS = {"point": ".", "comma": ","}
 NO_HEADER = 0
 NO_IDS = "none"
 PLAIN_TABLE = "none"
+NO_REFERENCES = "none"
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class FileOptions:
     measurements: tuple[str, ...] = ()  # Columns or rows that are, whatever they are called.
     missing: tuple[str, ...] = ()  # More spellings of a missing value.
     quantity: str | None = None  # Where a sample has several, such as "iBAQ"; or PLAIN_TABLE.
-    references: tuple[str, ...] = ()  # Reference genes, whose mean Ct is subtracted.
+    references: tuple[str, ...] = ()  # Reference genes, whose mean Ct is subtracted; or NO_REFERENCES.
 
 
 GUESSED = FileOptions()

@@ -12,11 +12,13 @@ from confomics.data.readers.cells import clean, split
 from confomics.data.readers.excel import WhichWorksheet
 from confomics.data.readers.format import Table
 from confomics.data.readers.header import Header, find_header
-from confomics.data.readers.layout import Hints, Layout, find_layout
+from confomics.data.readers.layout import Hints, Layout
 from confomics.data.readers.numbers import looks_numeric
 from confomics.data.readers.orientation import Axes, find_orientation
+from confomics.data.readers.shapes import understand
 from confomics.data.readers.source import open_file
 from confomics.data.readers.table import open_table
+from confomics.data.readers.vendor import WhichQuantity
 from confomics.data.sample_ids import loose
 from confomics.findings import Finding, Refusal
 from confomics.progress import SILENT, Progress
@@ -58,6 +60,9 @@ class Preview:
     worksheets: tuple[str, ...] = ()
     worksheet: str = ""
     problem: Finding | None = None
+    layout: str = ""  # Empty for a plain table.
+    quantities: tuple[str, ...] = ()
+    quantity: str = ""
 
 
 def preview(
@@ -88,12 +93,19 @@ def _narrowed(table: Table) -> Table:
 
 def _of_table(table: Table, role: Role, options: FileOptions, hints: Hints) -> Preview:
     header, layout, problem = None, None, None
+    offered: tuple[str, ...] = ()
     try:
-        header = find_header(table, options, role, hints.annotations, hints.known)
-        layout = find_layout(table, options, hints) if role == "matrix" else None
+        layout = understand(table, options, hints) if role == "matrix" else None
+    except Refusal as refusal:
+        problem, offered = refusal.finding, refusal.offered if isinstance(refusal, WhichQuantity) else ()
+    try:
+        header = (
+            layout.header if layout else find_header(table, options, role, hints.annotations, hints.known)
+        )
     except Refusal as refusal:
         problem = refusal.finding
-    columns, rows = _grid(table, header, layout)
+    reading = layout.reading if layout else None
+    columns, rows = _grid(table, header, layout, hints)
     if header and role == "sheet":
         columns = _with_sheet_ids(columns, rows, header.find(options.id_column or "#0"), hints)
     return Preview(
@@ -107,11 +119,14 @@ def _of_table(table: Table, role: Role, options: FileOptions, hints: Hints) -> P
         table.worksheets,
         table.worksheet,
         problem,
+        reading.vendor.name if reading else "",
+        reading.offered if reading else offered,
+        reading.quantity.name if reading else "",
     )
 
 
 def _grid(
-    table: Table, header: Header | None, layout: Layout | None
+    table: Table, header: Header | None, layout: Layout | None, hints: Hints
 ) -> tuple[tuple[PreviewColumn, ...], tuple[PreviewRow, ...]]:
     lines = [*header.above[-_ROWS:], (header.line, header.names), *header.below[:_ROWS]] if header else []
     lines = [line for line in lines if line[0]] or [
@@ -120,11 +135,15 @@ def _grid(
     width = max(len(cells) for _, cells in lines) if not (header and header.names) else len(header.names)
     shown = [*range(min(width, _FIRST_COLUMNS)), *range(max(_FIRST_COLUMNS, width - _LAST_COLUMNS), width)]
     uses: dict[int | None, Use] = {}
+    if layout and layout.reading:  # The chosen quantity may lie far from both ends.
+        shown = sorted({*shown, *layout.measured[:_FIRST_COLUMNS]})
     if layout:
         ends = (*layout.measured[:_FIRST_COLUMNS], *layout.measured[-_LAST_COLUMNS:])
         uses = {
             **dict.fromkeys(ends, "measurement"),
             **dict.fromkeys(layout.text, "annotation"),
+            **dict.fromkeys(_not_samples(layout, hints), "annotation"),
+            layout.reading.feature if layout.reading else None: "ids",
             layout.id_column: "ids",
         }
     rest: Use = "annotation" if header and not layout else "unused"
@@ -148,6 +167,16 @@ def _grid(
     return columns, tuple(rows)
 
 
+def _not_samples(layout: Layout, hints: Hints) -> list[int]:
+    """The columns that the whole file showed to be no samples, once those are known."""
+    for samples in hints.sheet_ids[:1]:
+        if absent := [
+            at for at, name in zip(layout.measured, layout.labels, strict=True) if name not in samples
+        ]:
+            return absent if len(layout.measured) - len(absent) > len(samples) / 2 else []
+    return []
+
+
 def _with_sheet_ids(
     columns: tuple[PreviewColumn, ...], rows: Sequence[PreviewRow], chosen: int | None, hints: Hints
 ) -> tuple[PreviewColumn, ...]:
@@ -160,11 +189,6 @@ def _with_sheet_ids(
     if chosen is None and max(counts, default=0) > len(rows) / 4:
         chosen = columns[counts.index(max(counts))].position
     return tuple(replace(column, use="ids") if column.position == chosen else column for column in columns)
-
-
-def _row_ids(layout: Layout) -> list[str]:
-    at = layout.id_column
-    return [] if at is None else [clean(cells[at]) for _, cells in layout.header.below if at < len(cells)]
 
 
 def _rough_length(table: Table) -> int:
@@ -180,7 +204,7 @@ def _rough_length(table: Table) -> int:
 def _orientation(table: Table, layout: Layout, options: FileOptions, hints: Hints) -> Orientation | None:
     with suppress(Refusal):
         return find_orientation(
-            table, layout, Axes(_row_ids(layout), _rough_length(table), ()), options, hints
+            table, layout, Axes(layout.first_ids(), _rough_length(table), ()), options, hints
         )[0]
     return None
 
@@ -219,12 +243,15 @@ def _glance(path: Path, options: FileOptions, progress: Progress) -> _Glance:
         table = _narrowed(open_table(file, options, "matrix"))
         if table.format.name in (gct.CLS, geo.PLATFORM):
             return _Glance("sheet")
-        return _glance_at(table, find_layout(table, replace(options, decimal="."), _NO_HINTS))
+        layout = understand(table, replace(options, decimal="."), _NO_HINTS)
+        if layout.reading and (layout.reading.vendor.signs or layout.reading.vendor.shape == "lines"):
+            return _Glance("matrix")
+        return _glance_at(table, layout)
     return _Glance("matrix")
 
 
 def _glance_at(table: Table, layout: Layout) -> _Glance:
-    header, numbers, ids = layout.header, len(layout.measured), _row_ids(layout)
+    header, numbers, ids = layout.header, len(layout.measured), layout.first_ids()
     if not header.below:
         return _Glance("sheet" if table.format.samples else "matrix")
     if len(header.names) == 1:
@@ -239,7 +266,9 @@ def _glance_at(table: Table, layout: Layout) -> _Glance:
     ]
     heading = "" if layout.id_column is None else names.key(header.names[layout.id_column])
     of_features = heading in names.FEATURE_IDS or names.look_like_features(ids)
-    certain = bool(table.format.orientation) or of_features or numbers >= _MOST_SHEET_NUMBERS
+    certain = (
+        bool(table.format.orientation or layout.reading) or of_features or numbers >= _MOST_SHEET_NUMBERS
+    )
     one_sample = numbers == 1 and not words and not header.line and _rough_length(table) > 1000
     matrix = numbers > 0 and (certain or one_sample or numbers > max(2, len(words)))
     columns = frozenset(map(loose, layout.labels[:20_000]))

@@ -14,6 +14,7 @@ from confomics.data.readers.cells import clean, extent, is_comment, split
 from confomics.data.readers.format import Table
 from confomics.data.readers.layout import Layout, is_annotation
 from confomics.data.readers.numbers import RowParser, looks_numeric
+from confomics.data.readers.vendor import REST
 from confomics.findings import Refusal, counted
 from confomics.progress import Progress
 
@@ -32,12 +33,16 @@ class Body:
     notes: list[int] = field(default_factory=list)  # Lines that are not part of the table.
     summaries: list[str] = field(default_factory=list)
     infinite: int = 0
+    short: int = 0  # Rows that end before their last measurement.
+    not_amplified: bool = False
 
 
 class BodyReader:
     def __init__(self, table: Table, layout: Layout, options: FileOptions) -> None:
         self._table, self._layout = table, layout
-        self._parser = RowParser(layout.style, options.missing)
+        self._parser = RowParser(
+            layout.style, (*options.missing, *(layout.reading.vendor.missing if layout.reading else ()))
+        )
         self._body = Body(text={column: [] for column in layout.text})
         self._width, self._count = len(layout.header.names), len(layout.measured)
         self._lead, last = layout.measured[0], layout.measured[-1]
@@ -47,6 +52,7 @@ class BodyReader:
         self._text_places = [(at, at if at < self._lead else at - self._count) for at in layout.text]
         self._block = self._new_block()
         self._filled = 0
+        self._named_by_layout = bool(layout.reading and layout.reading.quantity.heading != REST)
         self._first_words: dict[int, tuple[int, str]] = {}
         self._has_numbers = np.zeros(self._count, bool)
 
@@ -61,6 +67,7 @@ class BodyReader:
                     self._take(number, line, declared_text)
         self._close_block()
         self._check_words()
+        body.not_amplified = self._parser.not_amplified
         return body
 
     def _take_plain(self, line: str) -> bool:
@@ -98,6 +105,9 @@ class BodyReader:
         if _is_note(line, cells, self._width) and not self._is_row_without_values(cells):
             body.notes.append(number)
             return
+        if layout.trimmed and len(cells) < self._width:
+            body.short += len(cells) <= layout.measured[-1]
+            cells += [""] * (self._width - len(cells))
         if len(cells) < self._width or extent(cells) > self._width:
             raise ragged(self._table, number, max(extent(cells), min(len(cells), self._width)), self._width)
         words = {at: clean(cells[at]) for at in layout.text}
@@ -153,27 +163,9 @@ class BodyReader:
     def _check_words(self) -> None:
         """A column that began empty may turn out to be text. One that also holds numbers is spoilt."""
         for at, (number, word) in self._first_words.items():
-            known = self._layout.labels[at] in self._layout.measured_rows
+            known = self._layout.labels[at] in self._layout.measured_rows or self._named_by_layout
             if self._has_numbers[at] or known or looks_numeric(word) or word.startswith(("<", ">")):
-                raise self._text_in_numbers(number, at, word)
-
-    def _text_in_numbers(self, number: int, at: int, word: str) -> Refusal:
-        table, column = self._table, self._layout.measured[at]
-        where = f"In “{table.name}”, {table.place(number, column)} (“{self._layout.labels[at]}”)"
-        if looks_numeric(word):
-            return Refusal(
-                "which-decimal",
-                f"{where} holds “{word}”, which is not written like the other numbers.",
-                "Choose the decimal mark, or correct that cell.",
-                ("decimal",),
-            )
-        return Refusal(
-            "text-in-numbers",
-            f"{where} holds “{word[:60]}” in the midst of numbers.",
-            "If it means “no value”, add it to the missing values. "
-            "If its column or row is not a measurement, mark that as an annotation.",
-            ("missing", "annotations"),
-        )
+                raise text_in_numbers(self._table, self._layout, number, self._layout.measured[at], word)
 
     def _name(self, words: dict[int, str]) -> str:
         return "" if self._layout.id_column is None else words[self._layout.id_column]
@@ -234,13 +226,31 @@ def _is_note(line: str, cells: list[str], width: int) -> bool:
     )
 
 
+def text_in_numbers(table: Table, layout: Layout, number: int, column: int, word: str) -> Refusal:
+    where = f"In “{table.name}”, {table.place(number, column)} (“{layout.header.title(column)}”)"
+    if looks_numeric(word):
+        return Refusal(
+            "which-decimal",
+            f"{where} holds “{word}”, which is not written like the other numbers.",
+            "Choose the decimal mark, or correct that cell.",
+            ("decimal",),
+        )
+    return Refusal(
+        "text-in-numbers",
+        f"{where} holds “{word[:60]}” in the midst of numbers.",
+        "If it means “no value”, add it to the missing values. "
+        "If its column or row is not a measurement, mark that as an annotation.",
+        ("missing", "annotations"),
+    )
+
+
 def ragged(table: Table, number: int, found: int, expected: int) -> Refusal:
     return Refusal(
         "ragged",
         f"In “{table.name}”, {table.place(number)} has {counted(found, 'cell')} where the "
         f"header has {expected:,}.",
-        "The file may be cut off or damaged: export or copy it again. "
-        "If it is whole, check the separator and the header row.",
+        "Check the separator and the header row. If they are right, the file may be cut off: "
+        "export or copy it again.",
         ("separator", "header_row"),
     )
 

@@ -16,6 +16,8 @@ from confomics.data.options import FileOptions, Role
 from confomics.data.readers.format import BinaryReader, Format, Opened
 from confomics.data.readers.numbers import looks_numeric
 from confomics.data.readers.source import Line, OpenFile, empty
+from confomics.data.readers.vendor import columns_of
+from confomics.data.readers.vendor_table import fitting
 from confomics.findings import Refusal, listing
 from confomics.progress import Progress
 
@@ -59,6 +61,8 @@ class Workbook:
         sheets = sorted((sheet for sheet in sheets if sheet.height), key=_size, reverse=True)
         if not sheets:
             raise empty(self._file.name)
+        if role == "matrix" and len(sheets) > 1:
+            sheets = [sheet for sheet in sheets if _has_known_layout(sheet)] or sheets
         sheets = [sheet for sheet in sheets if sheet.width > 1 and sheet.height > 2] or sheets
         sheets = [sheet for sheet in sheets if _mostly_numbers(sheet) == (role == "matrix")] or sheets
         if len(sheets) > 1 and _size(sheets[0]) < _CLEARLY_LARGER * _size(sheets[1]):
@@ -153,6 +157,12 @@ EXCEL = BinaryReader((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"), _open)
 
 def _size(sheet: Any) -> int:
     return int(sheet.height * sheet.width)
+
+
+def _has_known_layout(sheet: Any) -> bool:
+    """A qPCR workbook has the plate's setup and its curves beside the results, and those are larger."""
+    rows = [[str(cell) for cell in row] for row in sheet.to_python(nrows=60)]
+    return any(columns_of(vendor.quantities, rows[at]) for vendor, at in fitting(rows))
 
 
 def _mostly_numbers(sheet: Any) -> bool:

@@ -2,11 +2,14 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 
 from confomics.data.dataset import Columns
 from confomics.data.options import FileOptions, Orientation, Role
 from confomics.data.readers.part import Part
 from confomics.data.readers.source import Line, OpenFile
+
+_MOST_AHEAD = 20_000_000  # Characters.
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,7 @@ class Format:
     missing: tuple[str, ...] = ()  # How it spells a missing annotation.
     samples: tuple[str, ...] = ()  # Described outside the table, by `annotations`.
     annotations: Columns = field(default_factory=dict)
+    header_line: int = 0  # Where the lines over the header describe the columns.
     facts: dict[str, str] = field(default_factory=dict)  # What holds for every sample in the file.
 
 
@@ -47,6 +51,18 @@ class Table:
     worksheets: tuple[str, ...] = ()
     worksheet: str = ""
     is_text: bool = True  # Otherwise the separator is none of the file's.
+
+    def ahead(self, lines: int) -> list[Line]:
+        """Up to so many first lines, fewer if they are long. They are still to come in `rest`."""
+        more: list[Line] = []
+        characters = 0
+        for line in self.rest:
+            more.append(line)
+            characters += len(line[1])
+            if len(self.head) + len(more) >= lines or characters > _MOST_AHEAD:
+                break
+        self.rest = chain(more, self.rest)
+        return self.head + more
 
     def place(self, line: int, column: int | None = None) -> str:
         """As the user would look it up: a line of a text file, or a cell of a worksheet."""

@@ -44,9 +44,10 @@ def find_header(
     role: Role,
     expected: Collection[str] = (),
     known: Collection[str] = (),
+    rows: list[Row] | None = None,
 ) -> Header:
     """`expected` are names that the header may hold, such as the outcome's; `known` are ids."""
-    rows = [(number, split(line, table.separator)) for number, line in table.head]
+    rows = rows or [(number, split(line, table.separator)) for number, line in table.head]
     if options.header_row is None:
         at, named = (0, True) if table.format.header_first else _guess(table, rows, role, expected, known)
     elif options.header_row == NO_HEADER:
@@ -55,6 +56,10 @@ def find_header(
         at, named = next((at for at, row in enumerate(rows) if row[0] == options.header_row), -1), True
         if at < 0:
             raise _ask(f"{table.place(options.header_row).capitalize()} of “{table.name}” is empty.")
+    return header_at(rows, at, named)
+
+
+def header_at(rows: list[Row], at: int, named: bool = True) -> Header:
     below = rows[at + named :]
     data = [cells for _, cells in below if not is_comment(cells[0])] or [cells for _, cells in below]
     if not named:

@@ -9,37 +9,15 @@ from confomics.data.options import NO_HEADER, NO_IDS, FileOptions
 from confomics.data.readers import names
 from confomics.data.readers.cells import clean
 from confomics.data.readers.format import Table
-from confomics.data.readers.header import Header, find_header
+from confomics.data.readers.header import Header, Row, find_header
 from confomics.data.readers.numbers import MISSING_NUMBER, NumberStyle, guess_style, looks_numeric
+from confomics.data.readers.vendor import Reading
 from confomics.findings import Refusal, listing
 
 _ONLY_DIGITS = re.compile(r"(?:[0-9.,\t]++|(?<=\t)-|(?<=[0-9])[eE][-+])*+")
 _CLINICAL = re.compile(r"(?:class|label|outcome|batch|age|sex|diagnosis|survival)[ _.(]+[a-z]{2}", re.I)
 _CHUNK = 256
 _NO_MEASUREMENTS = names.ABOUT_FEATURES | names.ABOUT_SAMPLES | names.IDS | names.TOTALS
-# Programs that write several kinds of number for each sample; the first kind found is the measurement.
-_SAMPLE_COLUMNS = tuple(
-    re.compile(pattern)
-    for pattern in (
-        r"LFQ[ .]intensity[ .](.+)",
-        r"Reporter[ .]intensity[ .]corrected[ .](.+)",
-        r"Intensity[ .](.+)",
-        r"(.+) MaxLFQ Intensity",
-        r"Abundances \(Normalized\): (.+)",
-        r"Abundance: (.+)",
-        r"(?:\[\d+\] )?(.+)\.PG\.Quantity",
-        r"(.+)\.AVG_Signal",
-    )
-)
-_TELLTALES = {
-    "proteinids",
-    "majorityproteinids",
-    "proteinid",
-    "accession",
-    "pgproteingroups",
-    "probeid",
-    "targetid",
-}
 
 
 @dataclass(frozen=True)
@@ -67,6 +45,12 @@ class Layout:
     style: NumberStyle
     text_rows: frozenset[str]  # Rows that the user names as annotations.
     measured_rows: frozenset[str]  # Rows that are measurements, whatever they are called.
+    trimmed: bool = False  # Empty cells at the ends of lines are left out.
+    reading: Reading | None = None  # None for a plain table.
+
+    def first_ids(self) -> list[str]:
+        at = self.id_column
+        return [] if at is None else [clean(cells[at]) for _, cells in self.header.below if at < len(cells)]
 
     def is_text_row(self, name: str) -> bool:
         return _is_text_row(name, self.text_rows, self.measured_rows)
@@ -76,24 +60,24 @@ def _is_text_row(name: str, text_rows: Collection[str], measured_rows: Collectio
     return name in text_rows or (names.key(name) in names.ABOUT_SAMPLES and name not in measured_rows)
 
 
-def find_layout(table: Table, options: FileOptions, hints: Hints) -> Layout:
-    header = find_header(table, options, "matrix", hints.annotations, hints.known)
+def find_layout(table: Table, options: FileOptions, hints: Hints, header: Header | None = None) -> Layout:
+    header = header or find_header(table, options, "matrix", hints.annotations, hints.known)
     width = len(header.names)
     text_rows = hints.annotations | set(options.annotations)
     measured_rows = (hints.known | set(options.measurements)) if options.measurements else hints.known
+    trimmed = _is_trimmed(table, header)
     rows = [
-        cells[:width]
+        cells[:width] + [""] * (width - len(cells))
         for _, cells in header.below[table.format.text_rows :]
-        if len(cells) >= width > 0 and not _is_text_row(clean(cells[0]), text_rows, measured_rows)
+        if width
+        and (len(cells) >= width or trimmed)
+        and not _is_text_row(clean(cells[0]), text_rows, measured_rows)
     ]
     rows = [cells for cells in rows if any(map(looks_numeric, cells[1:]))] or rows
     empty = {
         at for at, name in enumerate(header.names) if not name and not any(row[at].strip() for row in rows)
     }
     text = _text_columns(table, header, rows, options, hints, empty)
-    labels = _quantities(header, text | empty) if not options.measurements else {}
-    if labels:
-        text = set(range(width)) - empty - set(labels)
     text -= {at for name in options.measurements if (at := header.find(name)) is not None}
     samples = {at: [clean(row[at]) for row in rows] for at in sorted(text)}
     id_column = choose_ids(table, header, samples, options, hints)
@@ -103,15 +87,21 @@ def find_layout(table: Table, options: FileOptions, hints: Hints) -> Layout:
     return Layout(
         header,
         measured,
-        [labels.get(at) or header.title(at) for at in measured],
+        [header.title(at) for at in measured],
         sorted(text),
         id_column,
-        _style(
-            table, options, [clean(row[at]) for row in rows for at in measured[:: len(measured) // 40 + 1]]
-        ),
+        number_style(table, options.decimal, [(0, cells) for cells in rows], measured),
         text_rows,
         measured_rows,
+        trimmed,
     )
+
+
+def _is_trimmed(table: Table, header: Header) -> bool:
+    """Several rows are short, and none ends in an empty cell."""
+    rows = [cells for _, cells in header.below if any(map(looks_numeric, cells[1:100]))]
+    short = sum(len(cells) < len(header.names) for cells in rows)
+    return table.separator != " " and short > 2 and all(cells[-1].strip() for cells in rows)
 
 
 def _text_columns(
@@ -140,7 +130,12 @@ def _text_columns(
 
 def _describes(name: str) -> bool:
     word = names.key(name)
-    if word in _NO_MEASUREMENTS or name[0] == "_" or name.endswith(("_id", "_ID", " ID", " id")):
+    if (
+        word.startswith("unnamed0")
+        or word in _NO_MEASUREMENTS
+        or name[0] == "_"
+        or name.endswith(("_id", "_ID", " ID", " id"))
+    ):
         return True
     if "entrez" in word or (word.isalpha() and _CLINICAL.match(name)):
         return True
@@ -195,24 +190,6 @@ def _known_share(cells: Sequence[str], hints: Hints) -> float:
     return max(len(some & known) for known in (hints.features, *hints.sheet_ids)) / max(len(some), 1)
 
 
-def _quantities(header: Header, text: set[int]) -> dict[int, str]:
-    """The measured columns and their samples' names, in the exports of programs that Confomics knows."""
-    if len(header.names) > 20_000:
-        return {}
-    if header.line == NO_HEADER and len(header.names) == 4 and header.below[0][1][0] == "N_unmapped":
-        return {1: "unstranded"}  # STAR, whose other columns count one strand each.
-    keys = [names.key(name) for name in header.names]
-    numeric = [at for at in range(len(keys)) if at not in text]
-    if len(numeric) <= 8 and sum(keys[at].startswith(names.QUANTITIES) for at in numeric) > 1:
-        for quantity in names.QUANTITIES[:6]:
-            if quantity in keys:
-                return {keys.index(quantity): header.names[keys.index(quantity)]}
-    for pattern in _SAMPLE_COLUMNS if _TELLTALES & set(keys) else ():
-        if found := {at: match[1] for at in numeric if (match := pattern.fullmatch(header.names[at]))}:
-            return found
-    return {}
-
-
 def choose_ids(
     table: Table, header: Header, columns: Mapping[int, Sequence[str]], options: FileOptions, hints: Hints
 ) -> int | None:
@@ -258,10 +235,17 @@ def named_id_column(file: str, header: Header, column: str) -> int | None:
     return at
 
 
-def _style(table: Table, options: FileOptions, cells: list[str]) -> NumberStyle:
-    if options.decimal:
-        return NumberStyle(options.decimal, grouped=True)
+def number_style(
+    table: Table, decimal: str | None, rows: Sequence[Row], columns: Sequence[int], small: bool = False
+) -> NumberStyle:
+    """`small` values have no thousands."""
+    if decimal:
+        return NumberStyle(decimal, grouped=True)
+    some = columns[:: len(columns) // 40 + 1]
+    cells = [clean(row[at]) for _, row in rows for at in some if at < len(row)]
     style = guess_style(cells[:: len(cells) // 4000 + 1], table.separator)
+    if isinstance(style, str) and small:
+        return NumberStyle("," if "," in style else ".")
     if isinstance(style, str):
         raise Refusal(
             "which-decimal",

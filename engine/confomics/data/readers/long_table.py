@@ -1,68 +1,235 @@
-"""Tables with one line for each sample and feature, as Olink and the tidyverse write them."""
+"""Turning a table with a line for each sample and feature into a matrix, a few thousand lines at a time."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
 
 import numpy as np
 
+from confomics.arrays import Floats, Ints, Matrix
 from confomics.data import limits
+from confomics.data.dataset import Columns
 from confomics.data.options import FileOptions
 from confomics.data.readers import names
-from confomics.data.readers.annotations import tidy
-from confomics.data.readers.body import Body
+from confomics.data.readers.body import blank_infinities, ragged, text_in_numbers
+from confomics.data.readers.cells import clean, extent, is_comment, split
 from confomics.data.readers.format import Table
 from confomics.data.readers.layout import Layout
+from confomics.data.readers.numbers import RowParser
 from confomics.data.readers.part import Part, infinities
-from confomics.findings import Finding, Refusal, counted
+from confomics.data.readers.set_aside import left_out
+from confomics.data.readers.vendor import Reading, matching
+from confomics.findings import Finding, Refusal
+
+Cells = Sequence[Sequence[str]]  # By column of the file.
+
+_CELLS_AT_ONCE, _BYTES_PER_LINE = 100_000, 60
+_OF_FEATURES = names.ABOUT_FEATURES | {"assay", "assaytype", "lod", "missingfreq", "panel", "pggenes"}
 
 
-def _roles(layout: Layout) -> tuple[int, int, int] | None:
-    """The columns of sample and feature, and the position of the value among the measured columns."""
-    words = {names.key(layout.header.names[at]): at for at in reversed(layout.text)}
-    sample = [
-        at for ids in (names.SAMPLE_IDS, names.PATIENT_IDS) for word, at in words.items() if word in ids
-    ]
-    feature = [at for word, at in words.items() if word in names.FEATURE_IDS or word in ("assay", "variable")]
-    if not sample or not feature or len(layout.labels) > 12:
-        return None
-    value = [at for at, label in enumerate(layout.labels) if names.key(label) in names.QUANTITIES]
-    if len(value) != 1 and len(layout.labels) != 1:
-        return None
-    return sample[0], words.get("olinkid", min(feature)), value[0] if value else 0
+class _Axis:
+    """The samples or the features met so far, and the columns that say one thing about each."""
+
+    def __init__(self, keys: list[int], describing: Sequence[int], joined: Sequence[int] = ()) -> None:
+        self._keys = keys
+        self._places: dict[tuple[str, ...], int] = {}
+        self._facts: dict[int, dict[int, str]] = {at: {} for at in describing if at != keys[0]}
+        self._joined: dict[int, dict[tuple[int, str], None]] = {at: {} for at in joined}
+
+    def __len__(self) -> int:
+        return len(self._places)
+
+    def add(self, cells: Cells) -> Ints:
+        typed = list(zip(*(cells[at] for at in self._keys), strict=True))
+        place = {
+            key: self._places.setdefault(tuple(map(clean, key)), len(self._places))
+            for key in dict.fromkeys(typed)
+        }
+        places = list(map(place.__getitem__, typed))
+        for at, facts in list(self._facts.items()):
+            if any(
+                facts.setdefault(row, cell) != cell for row, cell in set(zip(places, cells[at], strict=True))
+            ):
+                del self._facts[at]
+        for at, pairs in self._joined.items():
+            pairs.update(dict.fromkeys(zip(places, cells[at], strict=True)))
+        return np.array(places)
+
+    def names(self) -> list[str]:
+        return [key[0] for key in self._places]
+
+    def columns(self) -> dict[int, tuple[str, ...]]:
+        found = {
+            at: tuple(clean(facts[row]) for row in range(len(self))) for at, facts in self._facts.items()
+        }
+        for at, pairs in self._joined.items():
+            each = defaultdict(list)
+            for row, cell in pairs:
+                each[row].append(clean(cell))
+            found[at] = tuple("; ".join(sorted(filter(None, each[row]))) for row in range(len(self)))
+        return {at: cells for at, cells in sorted(found.items()) if any(cells)}
 
 
-def is_long(layout: Layout, body: Body) -> bool:
-    roles = _roles(layout)
-    return roles is not None and len(set(body.text[roles[0]])) <= body.count / 2
-
-
-def pivot(table: Table, layout: Layout, body: Body, options: FileOptions) -> Part:
-    sample_column, feature_column, value = _roles(layout) or (0, 0, 0)
-    samples: dict[str, int] = {}
-    features: dict[str, int] = {}
-    rows = np.array([samples.setdefault(name, len(samples)) for name in body.text[sample_column]])
-    columns = np.array([features.setdefault(name, len(features)) for name in body.text[feature_column]])
-    limits.check_values(table.name, len(samples) * len(features))
-    _, first, repeats = np.unique(rows * len(features) + columns, return_index=True, return_counts=True)
-    if repeats.max() > 1:
-        line = int(first[repeats.argmax()])
-        raise Refusal(
-            "repeated-measurement",
-            f"“{table.name}” has a line for each sample and feature, and more than one for "
-            f"“{body.text[sample_column][line]}” and “{body.text[feature_column][line]}”.",
-            "Export it with one value for each sample and feature.",
+class Pivot:
+    def __init__(self, table: Table, layout: Layout, reading: Reading, options: FileOptions) -> None:
+        assert reading.sample is not None and reading.feature is not None
+        self._table, self._layout, self._reading, self._options = table, layout, reading, options
+        self._sample, self._feature, self._value = reading.sample, reading.feature, layout.measured[0]
+        vendor, headings = reading.vendor, layout.header.names
+        text = [at for at in layout.text if at not in (self._sample, self._feature)]
+        self._samples = _Axis(
+            [self._sample, *matching(vendor.sample_parts, headings)],
+            text,
+            matching(vendor.kept_of_samples, headings),
         )
-    values = np.full((len(samples), len(features)), np.nan, np.float32)
-    values[rows, columns] = np.concatenate([block[:, value] for block in body.blocks])
-    of_samples = {}
-    for at, cells in body.text.items():
-        by_sample = dict(zip(body.text[sample_column], cells, strict=True))
-        same = all(
-            by_sample[sample] == cell for sample, cell in zip(body.text[sample_column], cells, strict=True)
+        self._features = _Axis([self._feature, *matching(vendor.feature_parts, headings)], text)
+        self._parser = RowParser(layout.style, (*options.missing, *vendor.missing))
+        self._rules = [(rule, at) for rule in vendor.aside for at in matching(rule.column, headings)[:1]]
+        self._aside: dict[str, dict[str, None]] = defaultdict(dict)
+        self.notes: list[list[str]] = []  # The first lines that name no sample or no feature.
+
+    def read(self) -> Part:
+        name, lines, pieces = self._table.name, 0, []
+        for numbers, cells in self._chunks():
+            pieces.append((self._samples.add(cells), self._features.add(cells), self._values(numbers, cells)))
+            lines += len(numbers)
+            limits.check_values(name, len(self._samples) * len(self._features))
+            limits.check_memory(name, limits.forecast(lines, self._table.share()) * _BYTES_PER_LINE)
+        findings = [left_out(name, what, list(found)) for what, found in self._aside.items()]
+        if not pieces:
+            raise Refusal(
+                "no-measurements",
+                " ".join([f"“{name}” has no line with a sample's value.", *(it.message for it in findings)]),
+                "Choose the file with the measurements.",
+            )
+        rows, columns, values = (np.concatenate(arrays) for arrays in zip(*pieces, strict=True))
+        del pieces
+        findings += infinities(name, blank_infinities(values))
+        origins = np.arange(len(self._samples))
+        if self._reading.vendor.repeats == "second run":
+            origins, rows = _runs_apart(rows, columns, len(self._features))
+            limits.check_values(name, len(origins) * len(self._features))
+        elif self._reading.quantity.counted:  # Such a file is in the order of its genes.
+            origins = np.argsort(self._samples.names())
+            rows = np.argsort(origins)[rows]
+        matrix = self._matrix(rows, columns, values, len(origins), findings)
+        of_samples, of_features = self._annotations()
+        samples = self._samples.names()
+        return Part(
+            name,
+            matrix,
+            [samples[at] for at in origins],
+            self._features.names(),
+            {title: tuple(cells[at] for at in origins) for title, cells in of_samples.items()},
+            of_features,
+            findings,
         )
-        if same and at != sample_column:
-            of_samples[layout.header.title(at)] = list(by_sample.values())
-    annotations, doubts = tidy(of_samples, table.name, table.separator, options)
-    message = (
-        f"“{table.name}” has a line for each sample and feature. Its column “{layout.labels[value]}” gives "
-        f"{counted(len(samples), 'sample')} × {counted(len(features), 'feature')}."
-    )
-    findings = [Finding("read-as", "info", message), *doubts, *infinities(table.name, body.infinite)]
-    return Part(table.name, values, list(samples), list(features), annotations, findings=findings)
+
+    def _chunks(self) -> Iterator[tuple[list[int], Cells]]:
+        table, header = self._table, self._layout.header
+        width = len(header.names)
+        lines = chain((line for line in table.head if line[0] > header.line), table.rest)
+        while chunk := list(islice(lines, max(1, _CELLS_AT_ONCE // width))):
+            rows = []
+            for number, line in chunk:
+                cells = split(line, table.separator)
+                given = len(cells)
+                if given != width:
+                    cells += [""] * (width - given)
+                sample = cells[self._sample].strip()
+                if not sample or not cells[self._feature].strip() or (is_comment(line) and given < width):
+                    self.notes += [cells] * (len(self.notes) < 100)
+                elif (given < width and not self._layout.trimmed) or (
+                    given > width and extent(cells) > width
+                ):
+                    raise ragged(table, number, given, width)
+                elif sample != header.names[self._sample]:
+                    rows.append((number, cells))
+            if rows := self._kept(rows):
+                yield [number for number, _ in rows], list(zip(*(cells for _, cells in rows), strict=False))
+
+    def _kept(self, rows: list[tuple[int, list[str]]]) -> list[tuple[int, list[str]]]:
+        for rule, at in self._rules:
+            hits = {
+                cell for cell in {cells[at] for _, cells in rows} if re.match(rule.cell, clean(cell), re.I)
+            }
+            if not hits:
+                continue
+            named = self._sample if rule.axis == "samples" else self._feature
+            kept = []
+            for row in rows:
+                if row[1][at] in hits and (name := clean(row[1][named])) not in self._options.measurements:
+                    self._aside[rule.what][name] = None
+                else:
+                    kept.append(row)
+            rows = kept
+        return rows
+
+    def _values(self, numbers: list[int], cells: Cells) -> Matrix:
+        column, quantity = cells[self._value], self._reading.quantity
+        if quantity.counted:
+            return np.array(
+                [bool(re.match(quantity.counted, cell.strip(), re.I)) for cell in column], np.float32
+            )
+        values: Floats | None = self._parser.quickly("\t".join(column), "\t", len(column))
+        if values is None:
+            values, odd = self._parser.carefully([clean(cell) for cell in column])
+            if odd:
+                raise text_in_numbers(
+                    self._table, self._layout, numbers[odd[0]], self._value, clean(column[odd[0]])
+                )
+        with np.errstate(over="ignore"):
+            return np.where(quantity.zero_is_missing & (values == 0), np.nan, values).astype(np.float32)
+
+    def _matrix(
+        self, rows: Ints, columns: Ints, values: Matrix, height: int, findings: list[Finding]
+    ) -> Matrix:
+        vendor, present = self._reading.vendor, ~np.isnan(values)
+        matrix = np.full((height, len(self._features)), 0 if vendor.absent_is_zero else np.nan, np.float32)
+        places, values, flat = (
+            (rows * len(self._features) + columns)[present],
+            values[present],
+            matrix.ravel(),
+        )
+        flat[places] = values
+        if vendor.repeats in ("replicate", "added"):
+            cells, which, counts = np.unique(places, return_inverse=True, return_counts=True)
+            sums = np.bincount(which, values)
+            flat[cells] = sums if vendor.repeats == "added" else sums / counts
+            if vendor.repeats == "replicate" and len(places) > len(cells):
+                message = f"In “{self._table.name}”, replicate wells that have a value are averaged."
+                findings.append(Finding("replicates-averaged", "info", message))
+        elif len(differing := np.flatnonzero(~np.isclose(flat[places], values, rtol=1e-4, atol=0))):
+            row, column = divmod(int(places[differing[0]]), len(self._features))
+            raise Refusal(
+                "repeated-measurement",
+                f"“{self._table.name}” has a line for each sample and feature, and more than one value for "
+                f"“{self._samples.names()[row]}” and “{self._features.names()[column]}”.",
+                "Export it with one value for each sample and feature.",
+            )
+        return matrix
+
+    def _annotations(self) -> tuple[Columns, Columns]:
+        """A column that fits both axes describes the one that its heading suggests, or else the samples."""
+        header = self._layout.header
+        of_samples, of_features = self._samples.columns(), self._features.columns()
+        for at in of_samples.keys() & of_features.keys():
+            about_features = names.key(header.names[at]) in _OF_FEATURES
+            del (of_samples if about_features else of_features)[at]
+        return (
+            {header.title(at): cells for at, cells in of_samples.items()},
+            {header.title(at): cells for at, cells in of_features.items()},
+        )
+
+
+def _runs_apart(rows: Ints, columns: Ints, width: int) -> tuple[Ints, Ints]:
+    """A row for each time that a sample was run: the sample of each such row, and the row of each line."""
+    places = rows * width + columns
+    order = np.argsort(places, kind="stable")
+    ordered = places[order]
+    run = np.empty_like(order)
+    run[order] = np.arange(len(order)) - np.searchsorted(ordered, ordered)
+    most = int(run.max()) + 1
+    runs, new_rows = np.unique(rows * most + run, return_inverse=True)
+    return runs // most, new_rows

@@ -1,29 +1,43 @@
 """A table of measurements, from its file to samples by features."""
 
+import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
+from confomics.data import limits
 from confomics.data.dataset import Columns
-from confomics.data.options import NO_HEADER, FileOptions
+from confomics.data.options import NO_HEADER, PLAIN_TABLE, FileOptions
 from confomics.data.readers import names
 from confomics.data.readers.annotations import tidy
 from confomics.data.readers.body import Body, BodyReader, assemble, ragged
 from confomics.data.readers.cells import clean, extent, is_comment
+from confomics.data.readers.conventions import interpret, relate_to_references
 from confomics.data.readers.format import Table
-from confomics.data.readers.layout import Hints, Layout, choose_ids, find_layout
-from confomics.data.readers.long_table import is_long, pivot
+from confomics.data.readers.layout import Hints, Layout, choose_ids
+from confomics.data.readers.long_table import Pivot
 from confomics.data.readers.orientation import BY_SHAPE, Axes, find_orientation
 from confomics.data.readers.part import Part, infinities
+from confomics.data.readers.shapes import understand
 from confomics.data.readers.source import open_file
+from confomics.data.readers.strangers import set_strangers_aside
 from confomics.data.readers.table import open_table, read_directly
 from confomics.data.sample_ids import without_file_ending
-from confomics.findings import Finding, Refusal, counted, listing
+from confomics.findings import Finding, Refusal, Severity, counted, listing
 from confomics.progress import Progress
 
 _NAMELESS_FILES = {"quant", "abundance", "counts", "count", "readspergene", "rsem"}
+
+
+@dataclass(frozen=True)
+class _Told:
+    """How the samples of a wide table were told from its features."""
+
+    in_rows: bool
+    reason: str
+    id_heading: str
 
 
 def read_matrix(path: Path, options: FileOptions, hints: Hints, progress: Progress) -> Part:
@@ -31,16 +45,48 @@ def read_matrix(path: Path, options: FileOptions, hints: Hints, progress: Progre
         if part := read_directly(file, options):
             return part
         table = open_table(file, options, "matrix")
-        layout = find_layout(table, options, hints)
+        layout = understand(table, options, hints)
         _require_numbers(table, layout)
-        body = BodyReader(table, layout, options).read()
-        _check_complete(table, layout, body, options)
-        layout = _with_late_text(layout, body)
-        _require_numbers(table, layout)
-        if options.orientation is None and is_long(layout, body):
-            return pivot(table, layout, body, options)
+        reading, notes = layout.reading, [cells for _, cells in layout.header.above]
+        if reading and reading.vendor.shape == "lines":
+            file.most_lines = limits.MOST_LONG_LINES
+            pivot = Pivot(table, layout, reading, options)
+            part, told = pivot.read(), None
+            notes += pivot.notes
+        else:
+            part, told = _read_wide(path, table, layout, options, hints, progress.part(0.9, 1))
+    about_all = {name: (fact,) * len(part.samples) for name, fact in table.format.facts.items()}
+    gaps = replace(options, missing=(*options.missing, *table.format.missing))
+    part.annotations, doubts = tidy(about_all | part.annotations, table.name, table.separator, gaps)
+    part.findings += doubts
+    if reading:
+        interpret(part, layout, reading, options, hints)
+    if not (table.format.shape or table.format.samples or options.quantity == PLAIN_TABLE):
+        marked = [
+            layout.header.title(at)
+            for name in options.measurements
+            if (at := layout.header.find(name)) is not None
+        ]
+        set_strangers_aside(
+            part, bool(told and not told.in_rows), {*marked, *options.measurements}.union(*hints.sheet_ids)
+        )
+    relate_to_references(
+        part, options.references, notes if reading and reading.quantity.kind == "ct" else None
+    )
+    part.findings.insert(0, _read_as(table, layout, part, told))
+    return part
+
+
+def _read_wide(
+    path: Path, table: Table, layout: Layout, options: FileOptions, hints: Hints, progress: Progress
+) -> tuple[Part, _Told]:
+    body = BodyReader(table, layout, options).read()
+    _check_complete(table, layout, body, options)
+    layout = _with_late_text(layout, body)
+    _require_numbers(table, layout)
+    if not layout.reading:
         layout = replace(layout, id_column=choose_ids(table, layout.header, body.text, options, hints))
-        return _orient(path, table, layout, body, options, hints, progress.part(0.9, 1))
+    return _orient(path, table, layout, body, options, hints, progress)
 
 
 def _require_numbers(table: Table, layout: Layout) -> None:
@@ -118,10 +164,10 @@ def _orient(
     options: FileOptions,
     hints: Hints,
     progress: Progress,
-) -> Part:
+) -> tuple[Part, _Told]:
     header = layout.header
     ids = [] if layout.id_column is None else body.text[layout.id_column]
-    text_rows = [*_rows_above(layout), *body.text_rows]
+    text_rows = [*_rows_above(layout, bool(table.format.header_line)), *body.text_rows]
     axes = Axes(ids, body.count, [name for name, _ in text_rows])
     orientation, reason = find_orientation(table, layout, axes, options, hints)
     in_rows = orientation == "samples-in-rows"
@@ -144,22 +190,22 @@ def _orient(
         samples, has_ids = _column_samples(path, layout)
         part = Part(table.name, values, samples, rows, _described(table, samples) | of_columns, of_rows)
         part.has_ids = has_ids
-    options = replace(options, missing=(*options.missing, *table.format.missing))
-    part.annotations, doubts = tidy(part.annotations, table.name, table.separator, options)
-    part.findings = [*_findings(table, layout, body, part, in_rows, reason), *doubts]
-    return part
+    part.findings = list(_findings(table, layout, body, in_rows))
+    if body.not_amplified:
+        part.value_kind = "ct"
+    return part, _Told(in_rows, reason, heading)
 
 
 def _is_patient(heading: str) -> bool:
     return names.key(heading) in names.PATIENT_IDS
 
 
-def _rows_above(layout: Layout) -> Iterator[tuple[str, list[str]]]:
+def _rows_above(layout: Layout, with_gaps: bool) -> Iterator[tuple[str, list[str]]]:
     """Lines over the header that have a label for every column, such as the samples' groups."""
     for number, cells in layout.header.above:
-        if len(cells) > layout.measured[-1] and len(layout.measured) > 1 and not is_comment(cells[0]):
-            labels = [clean(cells[at]) for at in layout.measured]
-            if all(labels):
+        if len(layout.measured) > 1 and not is_comment(cells[0]):
+            labels = [clean(cells[at]) if at < len(cells) else "" for at in layout.measured]
+            if all(labels) or (with_gaps and any(labels[1:])):
                 yield (clean(cells[0]) if layout.measured[0] else "") or f"row {number}", labels
 
 
@@ -170,8 +216,8 @@ def _columns(named: Sequence[tuple[str, Sequence[str]]]) -> Columns:
 
 def _column_samples(path: Path, layout: Layout) -> tuple[Sequence[str], bool]:
     labels, nameless = layout.labels, layout.header.line == NO_HEADER
-    if len(labels) == 1 and (nameless or names.key(labels[0]) in names.QUANTITIES):
-        name = without_file_ending(path.name)
+    if len(labels) == 1 and (nameless or not labels[0] or names.key(labels[0]) in names.QUANTITIES):
+        name = re.sub(r"(?i)\.rcc$", "", without_file_ending(path.name))
         return [path.absolute().parent.name if name.lower() in _NAMELESS_FILES else name], True
     made_up = (labels[0] == "0" and names.is_counter(labels)) or (
         labels[0] == "V1" and names.is_counter([label[1:] for label in labels])
@@ -187,36 +233,64 @@ def _described(table: Table, samples: Sequence[str]) -> Columns:
     }
 
 
-def _findings(
-    table: Table, layout: Layout, body: Body, part: Part, in_rows: bool, reason: str
-) -> Iterator[Finding]:
-    name = f"“{table.name}”" + (f" (worksheet “{table.worksheet}”)" if len(table.worksheets) > 1 else "")
-    heading = "" if layout.id_column is None else layout.header.names[layout.id_column]
-    ids = f" The rows are named by “{heading}”." if heading else ""
-    yield Finding(
+def _titled(table: Table) -> str:
+    return f"“{table.name}”" + (f" (worksheet “{table.worksheet}”)" if len(table.worksheets) > 1 else "")
+
+
+def _read_as(table: Table, layout: Layout, part: Part, told: _Told | None) -> Finding:
+    size = f"{counted(len(part.samples), 'sample')} × {counted(len(part.features), 'feature')}"
+    if reading := layout.reading:
+        message = (
+            f"{_titled(table)} has {size}. {reading.vendor.name}: the values are “{reading.quantity.name}”."
+        )
+        if reading.quantity.zero_is_missing:
+            message += " A zero means not detected, and is read as missing."
+        if others := [name for name in reading.offered if name != reading.quantity.name]:
+            return Finding("read-as", "info", message, f"Other quantities: {listing(others)}.", ("quantity",))
+        return Finding("read-as", "info", message)
+    assert told
+    axis = "rows" if told.in_rows else "columns"
+    message = f"{_titled(table)} has {size}. The samples are its {axis}, since {told.reason}."
+    if told.id_heading:
+        message += f" The rows are named by “{told.id_heading}”."
+    if told.reason != BY_SHAPE:
+        return Finding("read-as", "info", message)
+    severity: Severity = "warning" if len(part.features) < 10_000 else "info"
+    return Finding(
         "read-as",
-        "warning" if reason == BY_SHAPE and len(part.features) < 10_000 else "info",
-        f"{name} has {counted(len(part.samples), 'sample')} × {counted(len(part.features), 'feature')}. "
-        f"The samples are its {'rows' if in_rows else 'columns'}, since {reason}.{ids}",
-        "If it is the other way round, change the orientation." if reason == BY_SHAPE else "",
-        ("orientation",) if reason == BY_SHAPE else (),
+        severity,
+        message,
+        "If it is the other way round, change the orientation.",
+        ("orientation",),
     )
+
+
+def _findings(table: Table, layout: Layout, body: Body, in_rows: bool) -> Iterator[Finding]:
+    name = _titled(table)
     aside = [layout.header.title(at) for at in layout.text if at != layout.id_column]
     aside = list(dict.fromkeys([*aside, *(row for row, _ in body.text_rows)]))
-    if aside and not table.format.shape:
+    if aside and not table.format.shape and not layout.reading:
         yield Finding(
             "not-measurements",
             "info",
             f"In {name}, these are read as annotations, not as measurements: {listing(aside, 12)}.",
         )
-    if in_rows and body.text_rows:
+    if in_rows and (wordy := [row for row, _ in body.text_rows if not layout.is_text_row(row)]):
         yield Finding(
             "rows-of-text",
             "warning",
-            f"In {name}, rows of text are not read as samples: "
-            f"{listing([row for row, _ in body.text_rows])}.",
+            f"In {name}, rows of text are not read as samples: {listing(wordy)}.",
             "If such a row is a sample without values, add its word to the missing values.",
             ("missing",),
+        )
+    if body.short:
+        message = f"In {name}, {counted(body.short, 'row')} end early. Their last values are read as missing."
+        yield Finding(
+            "short-rows", "warning", message, "If no value should be missing, export the file again."
+        )
+    if body.not_amplified:
+        yield Finding(
+            "ct", "info", f"{name} holds Ct values. A well that did not amplify is read as not detected."
         )
     if body.summaries:
         message = f"In {name}, rows that sum up the others are left out: {listing(body.summaries)}."

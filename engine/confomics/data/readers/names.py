@@ -12,21 +12,21 @@ def key(name: str) -> str:
     return name.lower().encode().translate(None, _PUNCTUATION).decode()  # Bytes are three times faster.
 
 
-def _words(text: str) -> frozenset[str]:
+def word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
 # Headings of a column that only counts the rows, or that a program left without a name.
-UNNAMED = _words("unnamed0 index row rownames rowname no nr x x1 1 v1") | {""}
-SAMPLE_IDS = _words(
+UNNAMED = word_set("unnamed0 index row rownames rowname no nr x x1 1 v1") | {""}
+SAMPLE_IDS = word_set(
     """sample samples sampleid sampleids samplename sampleno samplenumber sampleidentifier iid barcode
     samplebarcode specimen specimenid geoaccession gsm run cellline array arrayid"""
 )
-PATIENT_IDS = _words(
+PATIENT_IDS = word_set(
     """patient patients patientid patientno patientnumber patientidentifier subject subjectid participant
     participantid caseid donor donorid individual individualid animal animalid mouseid"""
 )
-FEATURE_IDS = _words(
+FEATURE_IDS = word_set(
     """gene genes geneid geneids genename genenames genesymbol symbol symbols hugosymbol hgncsymbol idref
     probe probes probeid probeset probesetid ilmnid cpg feature features featureid featurename transcript
     transcriptid targetid trackingid ensembl ensemblid ensemblids ensemblgeneid entrez entrezid entrezgene
@@ -34,10 +34,10 @@ FEATURE_IDS = _words(
     pgproteingroups peptide metabolite metabolites compound compoundid lipid analyte otu otuid asv taxon
     cladename mirna mirnaid snp rsid elementname geneaccessionnumber compositeelementref"""
 )
-IDS = SAMPLE_IDS | PATIENT_IDS | FEATURE_IDS | _words("id ids name names identifier accession")
+IDS = SAMPLE_IDS | PATIENT_IDS | FEATURE_IDS | word_set("id ids name names identifier accession")
 
 # Columns that describe a feature, or sum it up, and are no sample even when they hold numbers.
-ABOUT_FEATURES = FEATURE_IDS | _words(
+ABOUT_FEATURES = FEATURE_IDS | word_set(
     """length genelength effectivelength efflength transcriptlength width chr chrom chromosome seqnames start
     end stop strand pos position mapinfo startposition endposition chromstart chromend txstart txend genestart
     geneend genestartbp geneendbp locusid cytoband gccontent percentagegenegccontent description
@@ -51,16 +51,16 @@ ABOUT_FEATURES = FEATURE_IDS | _words(
 ABOUT_SAMPLES = (
     SAMPLE_IDS
     | PATIENT_IDS
-    | _words(
+    | word_set(
         """label labels class classes classlabel outcome target response responder diagnosis status group
         condition phenotype subtype disease treatment batch batchid plate site centre center cohort study age
         ageyears sex gender bmi stage grade visit timepoint replicate tissue osmonths ostime osstatus
         dfsmonths dfsstatus survival survivaltime vitalstatus event injectionorder runorder eweight"""
     )
 )
-TOTALS = _words("total totals grandtotal sum subtotal mean average median stdev")
+TOTALS = word_set("total totals grandtotal sum subtotal mean average median stdev")
 # Rows in which a read counter reports what it could not assign.
-UNASSIGNED = _words(
+UNASSIGNED = word_set(
     "nofeature ambiguous toolowaqual notaligned alignmentnotunique nunmapped nmultimapping "
     "nnofeature nambiguous"
 )
@@ -71,7 +71,7 @@ QUANTITIES = (
 )
 
 DETECTION = re.compile(
-    r"(?:^|[ ._-])(?:(?:abs_)?call|detection(?:[ ._-]?p[ ._-]?val(?:ue)?)?)(?:\.\d+)?$", re.I
+    r"(?:^|[ ._-])(?:(?:abs_)?call|detection(?:[ ._-]?p[ ._-]?val(?:ue)?s?)?)(?:\.\d+)?$", re.I
 )
 _SAMPLE = re.compile(
     r"GSM\d+|[SED]R[RXS]\d{5}|TCGA[-.]|GTEX[-.]|TARGET[-.]|(?:NA|HG)\d{5}$|ACH-\d|.*\.(?:bam|cel|raw|mzml)\b"

@@ -19,6 +19,8 @@ MISSING = frozenset(
 DASHES = frozenset({"-", "--", "---", "'--", "–", "—", "."})
 # Among words, each of these could be a class.
 MISSING_NUMBER = MISSING | DASHES | {"none", "nd", "n.d.", "n/d", "missing", "filtered", "n. def.", "nil"}
+NOT_AMPLIFIED = frozenset({"undetermined", "undet.", "undet", "no ct", "no cq", "noct"})
+MISSING_NUMBER |= NOT_AMPLIFIED
 
 _NUMBER = re.compile(
     r"\s*'?[-+−–]?(?:(?:\d+(?:[.,'’ \xa0\u202f]\d{3})*(?:[.,]\d*)?|[.,]\d+)(?:e[-+−]?\d+)? ?%?"
@@ -93,6 +95,7 @@ class RowParser:
     def __init__(self, style: NumberStyle, missing: Iterable[str]) -> None:
         self._style = style
         self._missing = MISSING_NUMBER | {spelling.strip().lower() for spelling in missing}
+        self.not_amplified = False  # Whether a cell said so, as only qPCR does.
         self._gaps: list[str] = []  # The spellings of "missing" met so far.
         self._json = simdjson.Parser()
         # A missing value that is spelled as a number, such as -999.
@@ -131,10 +134,11 @@ class RowParser:
         values, texts = [], []
         for position, cell in enumerate(cells):
             value = math.nan
-            if cell.strip().lower() in self._missing:
+            if (word := cell.strip().lower()) in self._missing:
+                self.not_amplified |= word in NOT_AMPLIFIED
                 if (
                     len(self._gaps) < 4
-                    and len(cell) < 10
+                    and len(cell) < 15
                     and f",{cell}," not in self._gaps
                     and "," not in cell
                 ):

@@ -24,6 +24,9 @@ def find_orientation(
     table: Table, layout: Layout, axes: Axes, options: FileOptions, hints: Hints
 ) -> tuple[Orientation, str]:
     """The orientation, and the reason for it."""
+    if layout.reading:
+        across = layout.reading.vendor.shape != "samples-in-columns"
+        return "samples-in-rows" if across else "samples-in-columns", "the layout has them there"
     if options.orientation:
         return options.orientation, "you chose so"
     if table.format.orientation:
@@ -40,6 +43,14 @@ def find_orientation(
         )
     _, reason = max(votes, key=lambda vote: vote[0] * total)
     return "samples-in-rows" if total > 0 else "samples-in-columns", reason
+
+
+def leaning(table: Table, layout: Layout, options: FileOptions, hints: Hints) -> float:
+    """What the names in the first rows say: positive for samples in rows, negative for samples in columns."""
+    if known := options.orientation or table.format.orientation:
+        return 100 if known == "samples-in-rows" else -100
+    square = Axes(layout.first_ids(), len(layout.labels), ())
+    return sum(weight for weight, _ in _votes(layout, square, hints))
 
 
 def _votes(layout: Layout, axes: Axes, hints: Hints) -> Iterator[tuple[float, str]]:

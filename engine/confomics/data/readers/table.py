@@ -15,6 +15,7 @@ from confomics.data.readers.cells import guess_separator, is_comment, records
 from confomics.data.readers.excel import EXCEL
 from confomics.data.readers.foreign import refuse_foreign
 from confomics.data.readers.format import BinaryReader, Format, Opened, Table, TextReader, as_line
+from confomics.data.readers.instrument_files import INSTRUMENT_FILES
 from confomics.data.readers.parquet import PARQUET
 from confomics.data.readers.part import Part
 from confomics.data.readers.source import Line, OpenFile, empty
@@ -45,6 +46,7 @@ def _open_h5ad(file: OpenFile, options: FileOptions, role: Role) -> Opened:
 
 BINARY_READERS = (EXCEL, PARQUET, BinaryReader((b"\x89HDF",), _open_h5ad, h5ad.read_h5ad))
 TEXT_READERS = (
+    *INSTRUMENT_FILES,
     TextReader(lambda first: geo.START.match(first[0]), geo.read_geo),
     TextReader(lambda first: gct.GCT_START.match(first[0]), gct.read_gct),
     TextReader(gct.is_cls, gct.read_cls),
@@ -73,7 +75,7 @@ def open_table(file: OpenFile, options: FileOptions, role: Role) -> Table:
         or guess_separator([line for _, line in first], file.name)
     )
     rest = records(chain(first, lines), separator, file.name)
-    head = _head(rest, options.header_row or 0)
+    head = _head(rest, options.header_row or form.header_line)
     if not head:
         raise empty(file.name)
     if any(

@@ -1,0 +1,134 @@
+"""Rows or columns among the samples that are no samples: statistics, counters, blanks and pools.
+
+A name alone may mislead, and so may odd values, which a failed sample also has. Unless the name is
+unmistakable, it takes two signs.
+"""
+
+import re
+import warnings
+from collections import Counter
+from collections.abc import Collection, Sequence
+
+import numpy as np
+
+from confomics.arrays import Floats
+from confomics.data.readers import names, words
+from confomics.data.readers.part import Part
+from confomics.data.readers.set_aside import drop_samples
+from confomics.findings import Finding, listing
+
+_CONTROL = re.compile(
+    r"(?:(?:solvent|process|extraction|reagent)[\W_]?)?(?:blank|pooled(?:[\W_]?qc)?|qc(?:[\W_]?pool)?|ntc|h2o|water|empty)"
+    r"[\W_]*\d*(?:\.\w{1,5})?",
+    re.IGNORECASE,
+)
+_FEATURES_SEEN, _FEWEST_FEATURES, _SAMPLES_SEEN, _MOST_DOUBTED = 1_000, 30, 60, 200
+_EDGE = 3
+_FAR = 10  # Times larger or smaller than any other sample.
+
+
+def set_strangers_aside(part: Part, in_columns: bool, spared: Collection[str]) -> None:
+    """`spared` are samples whatever they look like: those of a sheet, and the user's choice."""
+    samples = part.samples
+    controls = [at for at, name in enumerate(samples) if _CONTROL.fullmatch(name) and name not in spared]
+    found = dict.fromkeys(
+        controls if len(controls) < len(samples) / 2 else (), "are named as blanks or controls"
+    )
+    found |= _unlike(part, in_columns, spared, set(found))
+    if not found or len(found) == len(samples):
+        return
+    for reason in dict.fromkeys(found.values()):
+        which = [samples[at] for at in found if found[at] == reason]
+        part.findings.append(
+            Finding(
+                "not-samples",
+                "warning",
+                f"In “{part.name}”, these are no samples, since they {reason}: {listing(which, 12)}.",
+                "If one is a sample, list it in the sample sheet or mark it as values.",
+                ("measurements",),
+            )
+        )
+    drop_samples(part, found)
+
+
+def _unlike(part: Part, in_columns: bool, spared: Collection[str], gone: set[int]) -> dict[int, str]:
+    samples = part.samples
+    digits = [any(map(str.isdigit, re.sub(r"(?i)log(?:2|10)", "", name))) for name in samples]
+    described = _described(samples, digits)
+    usual = [at for at in range(len(samples)) if at not in described and at not in gone]
+    if not usual:
+        return {}
+    numbered = sum(digits[at] for at in usual) >= max(2, 0.6 * len(usual))
+    odd_names = {at for at in range(len(samples)) if numbered and not digits[at]}
+    patterns = Counter(map(names.pattern, samples))
+    edges = {
+        at
+        for at in (*usual[:_EDGE], *usual[-_EDGE:])
+        if not digits[at] or patterns[names.pattern(samples[at])] == 1
+    }
+    doubted = [at for at in sorted({*described, *odd_names, *edges} - gone) if samples[at] not in spared]
+    if not doubted:
+        return {}
+    seen = part.values[:, :: len(part.features) // _FEATURES_SEEN + 1].astype(np.float64)
+    core = [at for at in usual if at not in odd_names]
+    found = {}
+    for at in doubted[:_MOST_DOUBTED]:
+        others = [other for other in core if other != at]
+        plainly = at in described and not digits[at] and (len(samples[at]) > 3 or at in odd_names)
+        if plainly:
+            found[at] = "are named as statistics or descriptions"
+        elif in_columns and len(part.features) > 5 and (np.diff(part.values[at]) == 1).all():
+            found[at] = "only count the rows"
+        elif len(others) >= 3 and _sums_up(seen[at], seen[others]):
+            found[at] = "sum up the others"
+        elif len(others) >= 2 and (in_columns or at in described):
+            signs = _value_signs(seen[at], seen[others[:: len(others) // _SAMPLES_SEEN + 1]])
+            if signs and signs + (at in described or at in odd_names) >= 2:
+                found[at] = "are unlike the samples in name and in values"
+    return found
+
+
+def _described(samples: Sequence[str], digits: Sequence[bool]) -> set[int]:
+    """Names with a word such as `mean` or `length` that the samples do not share."""
+    each = [set(words.words_of(name)) for name in samples]
+    numbered = Counter(word for own, has_digit in zip(each, digits, strict=True) if has_digit for word in own)
+    everywhere = Counter(word for own in each for word in own)
+    telling = {
+        word
+        for word in everywhere.keys() & (words.STATISTICS | set(words.MEASURES))
+        if len(word) > 2 and numbered[word] < 3 and everywhere[word] <= len(samples) / 2
+    }
+    return {at for at, name in enumerate(samples) if each[at] & telling or words.only_describes(name)}
+
+
+def _sums_up(values: Floats, others: Floats) -> bool:
+    with warnings.catch_warnings(action="ignore"):  # Of features without a value.
+        varied = ~np.isnan(values) & (np.nanstd(others, axis=0) > 0)
+        if np.count_nonzero(varied) < 10:
+            return False
+        values, others = values[varied], others[:, varied]
+        summaries = (np.nanmean(others, axis=0), np.nansum(others, axis=0), np.nanstd(others, axis=0, ddof=1))
+    return any(np.isclose(values, summary, rtol=2e-3, atol=0).mean() > 0.9 for summary in summaries)
+
+
+def _value_signs(values: Floats, others: Floats) -> int:
+    """In how many of three ways the values differ: in being whole numbers, in size, and in pattern."""
+    present = values[~np.isnan(values) & (values != 0)]
+    theirs = [row[~np.isnan(row) & (row != 0)] for row in others]
+    theirs = [row for row in theirs if len(row)]
+    if len(values) < _FEWEST_FEATURES or len(present) < 10 or len(theirs) < 2:
+        return 0
+    whole = {bool((row % 1 == 0).all()) for row in theirs}
+    size, sizes = np.median(np.abs(present)), [np.median(np.abs(row)) for row in theirs]
+    # Samples on a logarithmic scale agree so closely that a smaller step is far.
+    far = 2 if max(sizes) < 1.2 * min(sizes) and len(sizes) > 3 else _FAR
+    ranks = np.nan_to_num(np.vstack([values, others]), nan=-np.inf)
+    ranks = np.array([np.searchsorted(np.sort(row), row) for row in ranks])
+    with np.errstate(all="ignore"):
+        agreement = np.nan_to_num(np.corrcoef(ranks))
+    among = np.median(agreement[1:, 1:][np.triu_indices(len(others), 1)])
+    return (
+        int(bool((present % 1 == 0).all()) not in whole)
+        + int(size > far * max(sizes) or size < min(sizes) / far)
+        + int(among > 0.6 and agreement[0, 1:].max() < among / 2)
+    )
