@@ -1,22 +1,18 @@
 """Attaching sample sheets and feature tables to a matrix, by id."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
+from confomics.data.dataset import Columns
+from confomics.data.feature_sheets import attach_to_features, describes_features, other_platform
 from confomics.data.readers import names
 from confomics.data.readers.header import ROW_NAMES
 from confomics.data.readers.part import Part
 from confomics.data.readers.sheet import Sheet
-from confomics.data.sample_ids import barcode_part, loose
+from confomics.data.sample_ids import BY_PATIENT, match_ids
 from confomics.findings import Finding, Refusal, counted, listing
 
-_SPELLINGS: tuple[tuple[Callable[[str], str], str], ...] = (
-    (str, ""),
-    (loose, "ignoring case, punctuation and file endings"),
-    (partial(barcode_part, length=15), "by the sample part of the TCGA barcode"),
-    (partial(barcode_part, length=12), "by the patient part of the TCGA barcode"),
-)
+_ID_COLUMN = ("samples_id_column",)
 _LISTED = 8
 
 
@@ -26,22 +22,37 @@ class Match:
     column: str  # "" for row order.
     rows: list[list[int]]  # For each sample, its rows in the sheet.
     how: str = ""
+    ids: Sequence[str] = ()  # Of the samples, as they were looked up.
 
     @property
     def count(self) -> int:
         return sum(map(bool, self.rows))
 
+    @property
+    def as_in_sheet(self) -> tuple[str, ...]:
+        return tuple(self.sheet.cells[self.column][rows[0]] if rows else "" for rows in self.rows)
 
-def attach(part: Part, sheets: Sequence[Sheet]) -> None:
-    """Add the sheets' columns to the part's annotations, and say what did not match."""
-    waiting, described = [_as_laid_out(part, sheet) for sheet in sheets], [False] * len(part.samples)
+    @property
+    def inexact(self) -> list[str]:
+        pairs = zip(self.ids, self.as_in_sheet, strict=True) if self.how else ()
+        return [f"{name} = {cell}" for name, cell in pairs if cell and cell != name]
+
+
+def attach(part: Part, sheets: Sequence[Sheet], described: Sequence[bool] = ()) -> None:
+    """Add the sheets' columns to the part's annotations. `described` samples had a row in an earlier one."""
+    waiting, described = (
+        [_as_laid_out(part, sheet) for sheet in sheets],
+        described or [False] * len(part.samples),
+    )
     while waiting:
         # A sheet of patients can only follow the sheet that gives each sample's patient.
         match = next(filter(None, (_by_id(part, sheet) for sheet in waiting)), None)
         if match is None:
             sheet = waiting.pop(0)
-            if _attach_to_features(part, sheet):
+            if attach_to_features(part, sheet):
                 continue
+            if sheet.is_platform or (describes_features(sheet) and len(sheet) != len(part.samples)):
+                raise other_platform(sheet, part)
             match = _by_order(part, sheet)
         waiting = [sheet for sheet in waiting if sheet is not match.sheet]
         _add_columns(part, match)
@@ -73,7 +84,8 @@ def _by_id(part: Part, sheet: Sheet) -> Match | None:
             "which-id-column",
             f"In “{sheet.name}”, both “{best.column}” and “{rivals[0].column}” hold the samples' ids, "
             "in different orders.",
-            "Choose the sheet's id column (--samples-id-column).",
+            "Choose the sheet's id column.",
+            _ID_COLUMN,
         )
     return best
 
@@ -101,38 +113,17 @@ def _match_samples(part: Part, sheet: Sheet, column: str) -> Match | None:
 
 
 def _match(ids: Sequence[str], sheet: Sheet, column: str) -> Match | None:
-    """An id's exact spelling always wins. Another counts only if it leaves no doubt."""
-    cells = sheet.cells[column]
-    rows: list[list[int]] = [[] for _ in ids]
-    ways = []
-    for spell, how in _SPELLINGS:
-        if all(rows):
-            break
-        shared_rows = isinstance(spell, partial)  # Several samples may belong to one row.
-        taken = set() if shared_rows else {row for found in rows for row in found}
-        index: dict[str, list[int]] = {}
-        for row, cell in enumerate(cells):
-            too_fine = spell is _SPELLINGS[-1][0] and len(cell) > 12
-            if cell and row not in taken and not too_fine:
-                index.setdefault(spell(cell), []).append(row)
-        wanted: dict[str, list[int]] = {}
-        for at, name in enumerate(ids):
-            if not rows[at] and (spelled := spell(name)) and spelled in index:
-                wanted.setdefault(spelled, []).append(at)
-        for spelled, positions in wanted.items():
-            one_sample = shared_rows or len({ids[at] for at in positions}) == 1
-            if one_sample and len({cells[row] for row in index[spelled]}) == 1:
-                for at in positions:
-                    rows[at] = index[spelled]
-                ways.append(how)
-    return Match(sheet, column, rows, ", ".join(dict.fromkeys(filter(None, ways)))) if any(rows) else None
+    rows, how = match_ids(ids, sheet.cells[column])
+    return Match(sheet, column, rows, how, ids) if any(rows) else None
 
 
 def _through_annotation(part: Part, sheet: Sheet) -> Match | None:
     for column in sheet.real_ids:
         for name, cells in part.annotations.items():
             if names.key(name) == names.key(column) and (match := _match(cells, sheet, column)):
-                return Match(sheet, column, match.rows, f"through the annotation “{name}”")
+                return replace(
+                    match, how=", ".join(filter(None, [f"through the annotation “{name}”", match.how]))
+                )
     return None
 
 
@@ -158,7 +149,8 @@ def _by_order(part: Part, sheet: Sheet) -> Match:
             f"({listing(part.samples, 3)})."
             + (" They differ in their leading zeros." if len(zeros) > 1 else ""),
             "Check that the files belong together, and check the orientation of the matrix and the sheet's "
-            "id column (--orientation, --samples-id-column).",
+            "id column.",
+            ("orientation", *_ID_COLUMN),
         )
     without = sheet.name if part.has_ids else part.name
     rows = [[row] for row in range(len(sheet))]
@@ -172,7 +164,8 @@ def _by_order(part: Part, sheet: Sheet) -> Match:
             f"“{sheet.name}” has "
             f"{counted(len(sheet), 'row')} for {counted(len(part.samples), 'sample')}.",
             "Use files that both have sample ids, or a sheet with exactly one row for each sample. "
-            "If the row numbers are the ids, choose the sheet's id column (--samples-id-column).",
+            "If the row numbers are the ids, choose the sheet's id column.",
+            _ID_COLUMN,
         )
     part.findings.append(
         Finding(
@@ -185,24 +178,49 @@ def _by_order(part: Part, sheet: Sheet) -> Match:
     return Match(sheet, "", rows)
 
 
-def _add_columns(part: Part, match: Match) -> None:
+def _one_row_each(part: Part, match: Match) -> Columns:
+    """Where a sample has several rows, only the columns in which they agree can be used."""
     sheet = match.sheet
     columns, doubts = sheet.tidied()
-    part.findings += [*sheet.findings, *doubts, *_match_findings(match)]
+    part.findings += doubts
+    agreed, disputes = {}, {}
     for name, cells in columns.items():
-        for rows in match.rows:
-            if len(rows) > 1 and len({cells[row] for row in rows}) > 1 and not sheet.counts_rows(name):
-                raise Refusal(
-                    "repeated-id",
-                    f"“{sheet.name}” has {len(rows)} rows for "
-                    f"“{sheet.cells[match.column][rows[0]]}”, and they "
-                    f"differ in “{name}”: {listing([cells[row] for row in rows])}.",
-                    "Keep one row for each sample, or choose another id column (--samples-id-column).",
-                )
-        values = tuple(cells[rows[0]] if rows else "" for rows in match.rows)
-        is_key = name == match.column and not match.how.startswith("by the patient")
-        wanted = name in sheet.expected or names.key(name) in names.PATIENT_IDS
-        if sheet.counts_rows(name) or (is_key and not wanted):
+        if sheet.counts_rows(name):
+            continue
+        values = [list(dict.fromkeys(cells[row] for row in rows if cells[row])) for rows in match.rows]
+        if (at := next((at for at, own in enumerate(values) if len(own) > 1), None)) is None:
+            agreed[name] = tuple(own[0] if own else "" for own in values)
+        else:
+            disputes[name] = (
+                f"“{sheet.name}” has {len(match.rows[at])} rows for “{match.as_in_sheet[at]}”, "
+                f"and they differ in “{name}”: {listing(values[at])}."
+            )
+    needed = [name for name in disputes if name in sheet.expected or agreed.keys() <= {match.column}]
+    if needed:
+        remedy = "Keep one row for each sample, or choose another id column."
+        raise Refusal("repeated-id", disputes[needed[0]], remedy, _ID_COLUMN)
+    if disputes:
+        by_design = sum(len(rows) > 1 for rows in match.rows) > match.count / 2
+        part.findings.append(
+            Finding(
+                "rows-disagree",
+                "info" if by_design else "warning",
+                f"{next(iter(disputes.values()))} Such columns are left out: "
+                f"{listing(list(disputes), _LISTED)}.",
+                "To use one of them, keep one row for each sample.",
+            )
+        )
+    return agreed
+
+
+def _add_columns(part: Part, match: Match) -> None:
+    sheet = match.sheet
+    part.findings += [*sheet.findings, *_match_findings(match)]
+    for name, values in _one_row_each(part, match).items():
+        is_key = name == match.column and BY_PATIENT not in match.how
+        if is_key and name not in sheet.expected and names.key(name) not in names.PATIENT_IDS:
+            if match.inexact:
+                part.annotations[f"id in {sheet.name}"] = match.as_in_sheet
             continue
         earlier = part.annotations.get(name, values)
         if any(old and new and old != new for old, new in zip(earlier, values, strict=True)):
@@ -224,40 +242,15 @@ def _match_findings(match: Match) -> Iterator[Finding]:
     sheet, how = match.sheet, f", {match.how}" if match.how else ""
     message = f"“{sheet.name}” matches {counted(match.count, 'sample')} by its column “{match.column}”{how}."
     yield Finding("joined-by-id", "info", message)
+    if inexact := match.inexact:
+        message = (
+            f"“{sheet.name}” spells {counted(len(inexact), 'id')} differently: {listing(inexact, _LISTED)}. "
+            "Its spelling for each sample is among the annotations."
+        )
+        yield Finding("inexact-ids", "info", message)
     used = {row for rows in match.rows for row in rows}
     if spare := [cell or "(blank)" for row, cell in enumerate(sheet.cells[match.column]) if row not in used]:
         message = (
             f"“{sheet.name}” has {counted(len(spare), 'row')} without a sample: {listing(spare, _LISTED)}."
         )
         yield Finding("rows-without-sample", "info", message)
-
-
-def _attach_to_features(part: Part, sheet: Sheet) -> bool:
-    if not sheet.is_platform and len(sheet) == len(part.samples) == len(part.features):
-        return False
-    for column in sheet.real_ids:
-        index = {cell: row for row, cell in enumerate(sheet.cells[column])}
-        shared = [feature for feature in part.features if feature in index]
-        by_chance = (
-            not sheet.is_platform and all(map(str.isdigit, shared)) and len(shared) < len(part.features) / 2
-        )
-        if len(shared) > min(len(index), len(part.features)) / 2 and not by_chance:
-            for name, cells in sheet.cells.items():
-                if name != column and not name.startswith(
-                    "GO:"
-                ):  # These alone are larger than most matrices.
-                    values = tuple(
-                        cells[index[feature]] if feature in index else "" for feature in part.features
-                    )
-                    part.feature_annotations[name] = values
-            message = f"“{sheet.name}” describes {len(shared):,} of the {len(part.features):,} features."
-            part.findings.append(Finding("features-described", "info", message))
-            return True
-    if sheet.is_platform:
-        raise Refusal(
-            "unmatched-ids",
-            f"The platform in “{sheet.name}” does not have the features of “{part.name}” "
-            f"({listing(part.features, 3)}).",
-            "Download the annotation of the platform (GPL) that the series names.",
-        )
-    return False

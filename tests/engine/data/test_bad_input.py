@@ -58,7 +58,7 @@ def test_the_message_names_the_file_and_the_cause(refusal, content, code, words)
 
 
 def test_a_path_that_is_no_file(tmp_path):
-    for path, words in ((tmp_path, "is a folder"), (tmp_path / "absent.csv", "was not found")):
+    for path, words in ((tmp_path, "holds no table"), (tmp_path / "absent.csv", "was not found")):
         with pytest.raises(Refusal, match=words):
             load_dataset([path])
 

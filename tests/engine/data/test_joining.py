@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from confomics.data.edit import as_annotations
-from confomics.data.load import ID_AS_TYPED, load_dataset
+from confomics.data.load import ID_AS_TYPED, attach_sheets, load_dataset
 from confomics.findings import Refusal
 
 MATRIX = "gene,S1,S2,S3\nTP53,1.5,2,3\nEGFR,4,5.25,6\n"
@@ -133,9 +133,9 @@ def test_matrices_that_cannot_be_appended(write, other, code):
     assert refused.value.finding.code == code
 
 
-def test_repeated_names_are_numbered(read):
+def test_repeated_ids_are_numbered(read):
     dataset = read("gene,S1,S1,S1 (2)\nTP53,1,2,3\nTP53,4,5,6\n", "sample,label\nS1,a\nS1 (2),b\n")
-    assert (dataset.samples, dataset.features) == (("S1", "S1 (3)", "S1 (2)"), ("TP53", "TP53 (2)"))
+    assert dataset.samples == ("S1", "S1 (3)", "S1 (2)")
     assert dataset.annotations == {"label": ("a", "a", "b"), ID_AS_TYPED: ("S1", "S1", "S1 (2)")}
 
 
@@ -143,3 +143,61 @@ def test_a_feature_becomes_an_annotation(read):
     dataset = as_annotations(read("sample,dose,b\nS1,0.1,1\nS2,,2\nS3,3,3\n"), ["dose", "absent"])
     assert (dataset.features, dataset.annotations) == (("b",), {"dose": ("0.1", "", "3")})
     np.testing.assert_array_equal(dataset.values, [[1], [2], [3]])
+
+
+@pytest.mark.parametrize(
+    ("sample", "row"),
+    [("D0_CD4+", "D0_CD4-"), ("CD4+_D0", "cd4-_d0"), ("CD4+D0", "CD4-D0"), ("CD4.", "CD4-")],
+)
+def test_a_sign_is_part_of_an_id(read, sample, row):
+    dataset = read(f"gene,{sample},S2,S3\nTP53,1,2,3\n", f"sample,label\n{row},x\nS2,y\nS3,z\n")
+    assert dataset.annotations["label"] == ("", "y", "z")
+
+
+def test_an_id_that_lost_its_sign_takes_neither_row(read):
+    dataset = read("gene,CD4.D0,S2\nTP53,1,2\n", "sample,label\nCD4+D0,x\nCD4-D0,y\nS2,z\n")
+    assert dataset.annotations["label"] == ("", "z")
+
+
+@pytest.mark.parametrize(
+    "run", [r"D:\runs\S1.raw", "/data/S1.d", r"\\lab\ms\S1.wiff", "/data/run/S1", "out/S1/Aligned.out.bam"]
+)
+def test_a_runs_path_matches_its_name_and_the_match_can_be_seen(read, run):
+    dataset = read(f"gene,{run},S2\nTP53,1,2\n", "sample,label\nS2,b\nS1,a\n")
+    assert dataset.annotations == {"id in sheet1.txt": ("S1", "S2"), "label": ("a", "b")}
+    assert f"{run} = S1" in said(dataset, "inexact-ids")
+
+
+def test_several_rows_for_a_sample_give_the_columns_that_agree(read, refusal):
+    ids = [f"S{number}" for number in range(8)]
+    matrix = f"gene,{','.join(ids)}\nTP53,1,2,3,4,5,6,7,8\n"
+    rows = [
+        f"{name},{'ab'[at % 2] if drug else ''},d{drug}" for at, name in enumerate(ids) for drug in range(5)
+    ]
+    sheet = "\n".join(["case_submitter_id,label,drug", *rows])
+    dataset = read(matrix, sheet)
+    assert dataset.annotations == {"label": ("a", "b") * 4} and "“drug”" in said(dataset, "rows-disagree")
+    assert refusal(matrix, sheet, outcome=["drug"]).code == "repeated-id"
+
+
+@pytest.mark.parametrize(
+    ("matrix", "sheet"),
+    [
+        (MATRIX, "sample,label\nS3,c\nS1,a\n"),
+        (MATRIX, "gene,symbol\nEGFR,e\nTP53,t\n"),
+        (COUNTED, "sample,label\n1,a\n2,b\n3,a\n"),
+        (",TP53,EGFR\n1,1.5,4\n2,2,5\n3,3,6\n", "sample,label\nx,a\ny,b\nz,a\n"),
+        ("gene,S1,S1\nTP53,1,2\nTP53,3,4\n", "sample,label\nS1,a\nS2,b\n"),
+    ],
+)
+def test_a_sheet_added_later_gives_what_it_would_have_at_once(read, write, matrix, sheet):
+    later, at_once = attach_sheets(read(matrix), [write("sheet1.txt", sheet)]), read(matrix, sheet)
+    for name in ("annotations", "feature_annotations", "symbols", "sources"):
+        assert getattr(later, name) == getattr(at_once, name)
+
+
+def test_a_later_sheet_completes_an_earlier_one(read, write):
+    first = read(MATRIX, "sample,label\nS1,a\nS2,b\n")
+    whole = attach_sheets(first, [write("more.csv", "sample,label\nS3,c\nS4,d\n")])
+    assert whole.annotations["label"] == ("a", "b", "c") and not said(whole, "samples-not-in-sheet")
+    assert first.annotations["label"] == ("a", "b", "")

@@ -247,7 +247,7 @@ def test_geo_characteristics_are_read_by_key(read, refusal):
     assert refusal(text).code == "cut-off"
 
 
-@pytest.mark.parametrize("labels", ["1 0 1", "B A B", "x y x"])
+@pytest.mark.parametrize("labels", ["B A B", "x y x"])
 def test_cls_labels(read, labels):
     classes = "B A" if labels[0] == "x" else "A B"
     assert read(CLEAN, f"3 2 1\n# {classes}\n{labels}\n").annotations == {"class": ("B", "A", "B")}

@@ -67,7 +67,6 @@ FOREIGN = (
     ),
     Foreign("a GeoMx DCC file", "Export the count matrix from the GeoMx software.", ending="dcc"),
     Foreign("an R data file", _R, rb"RD[ABX][23]\n|X\n\0\0\0[\x02\x03]"),
-    Foreign("an SPSS file", "In SPSS, save it as CSV or Excel.", rb"\$FL[23]@"),
     Foreign("a SAS file", "In SAS, export it as CSV.", rb"\0{12}\xc2\xea\x81\x60|HEADER RECORD\*{7}"),
     Foreign("a MATLAB file", "In MATLAB, save the table with writetable.", rb"MATLAB \d\.\d MAT-file"),
     Foreign("a NumPy array", "Save it with its names as CSV.", rb"\x93NUMPY", "npz"),

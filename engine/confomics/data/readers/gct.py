@@ -1,14 +1,17 @@
 """The Broad Institute's GCT matrices and CLS labels."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
-from confomics.data.readers.format import Format
+from confomics.data.dataset import Columns
+from confomics.data.readers.format import Format, TextReader, as_line
+from confomics.data.readers.names import made_unique
 from confomics.data.readers.source import Line
-from confomics.findings import Refusal
+from confomics.findings import Finding, Refusal
 
-GCT_START = re.compile(r"#1\.[23][\s,;]*$")
+_GCT_START = re.compile(r"#1\.[23][\s,;]*$")
 CLS = "CLS labels"
+BY_CODE, BY_APPEARANCE = "class as GenePattern reads it", "class as GSEA reads it"
 
 
 def read_gct(lines: Iterator[Line], name: str) -> tuple[Format, Iterator[Line]]:
@@ -40,24 +43,67 @@ def is_cls(first: Sequence[str]) -> bool:
 
 
 def read_cls(lines: Iterator[Line], name: str) -> tuple[Format, Iterator[Line]]:
-    """As a sheet with one column and no ids."""
-    sizes, heading, *rest = (line.strip() for _, line in lines if line.strip())
-    classes = heading[1:].split()
-    if sizes == "#numeric":
-        column, labels = " ".join(classes), " ".join(rest).partition("#")[0].split()
-    else:
-        column, labels = "class", " ".join(rest).split()
-        used = list(dict.fromkeys(labels))
-        if len(labels) != int(sizes.split()[0]) or len(used) > len(classes):
-            raise Refusal(
-                "damaged-file",
-                f"“{name}” announces {sizes.split()[0]} samples in {len(classes)} classes, "
-                f"but holds {len(labels)} labels of {len(used)} kinds.",
-                "Export or copy the file again.",
-            )
-        if not set(used) <= set(classes):
-            # Codes from 0 count along the names; any other labels take the names in order of appearance.
-            codes = [str(code) for code in range(len(classes))]
-            meaning = dict(zip(codes if set(used) <= set(codes) else used, classes, strict=False))
-            labels = [meaning[label] for label in labels]
-    return Format(CLS, "\t", header_first=True), enumerate([column or "value", *labels], 1)
+    """As a sheet without ids."""
+    sizes, *rest = (line.strip() for _, line in lines if line.strip())
+    columns = _profiles(rest, name) if sizes == "#numeric" else _classes(int(sizes.split()[0]), rest, name)
+    rows = [list(columns), *zip(*columns.values(), strict=True)]
+    return Format(CLS, "\t", header_first=True), enumerate(map(as_line, rows), 1)
+
+
+def _profiles(lines: Sequence[str], name: str) -> dict[str, list[str]]:
+    titles: list[str] = []
+    profiles: list[list[str]] = []
+    for line in lines:
+        if line.startswith("#"):
+            titles.append(line[1:].strip() or "value")
+            profiles.append([])
+        else:
+            profiles[-1] += line.split()
+    if len(set(map(len, profiles))) > 1:
+        raise Refusal(
+            "damaged-file",
+            f"The profiles in “{name}” differ in their length.",
+            "Export or copy the file again.",
+        )
+    return dict(zip(made_unique(titles)[0], profiles, strict=True))
+
+
+def _classes(count: int, lines: Sequence[str], name: str) -> dict[str, list[str]]:
+    classes, labels = lines[0][1:].split(), " ".join(lines[1:]).split()
+    used = list(dict.fromkeys(labels))
+    if len(labels) != count or len(used) > len(classes):
+        raise Refusal(
+            "damaged-file",
+            f"“{name}” announces {count} samples in {len(classes)} classes, "
+            f"but holds {len(labels)} labels of {len(used)} kinds.",
+            "Export or copy the file again.",
+        )
+    if set(used) <= set(classes):
+        return {"class": labels}
+    by_appearance = [classes[used.index(label)] for label in labels]
+    codes = {str(code): title for code, title in enumerate(classes)}
+    by_code = [codes[label] for label in labels] if set(used) <= set(codes) else by_appearance
+    return (
+        {"class": by_code} if by_code == by_appearance else {BY_CODE: by_code, BY_APPEARANCE: by_appearance}
+    )
+
+
+def two_readings(name: str, columns: Columns, expected: Collection[str]) -> list[Finding]:
+    """The user answers by choosing one of the two columns as the outcome."""
+    if BY_CODE not in columns:
+        return []
+    message = (
+        f"The codes in “{name}” do not first appear in the order 0, 1, 2…, so it can be read in two ways. "
+        f"The first sample is “{columns[BY_CODE][0]}” to GenePattern "
+        f"and “{columns[BY_APPEARANCE][0]}” to GSEA."
+    )
+    remedy = (
+        f"Choose “{BY_CODE}” (0 is the first name) or “{BY_APPEARANCE}” (the first code is) as the outcome."
+    )
+    if "class" in expected:
+        raise Refusal("which-classes", message, remedy, ("outcome",))
+    return [] if columns.keys() & set(expected) else [Finding("which-classes", "warning", message, remedy)]
+
+
+GCT_READER = TextReader(lambda first: _GCT_START.match(first[0]), read_gct)
+CLS_READER = TextReader(is_cls, read_cls)

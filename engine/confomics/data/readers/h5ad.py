@@ -3,6 +3,7 @@
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import IO, Any
 
 import numpy as np
@@ -10,17 +11,19 @@ import numpy as np
 from confomics.arrays import Matrix
 from confomics.data import limits
 from confomics.data.dataset import Columns
-from confomics.data.options import FileOptions
+from confomics.data.options import FileOptions, Role
 from confomics.data.readers.annotations import tidy
 from confomics.data.readers.body import blank_infinities
 from confomics.data.readers.cells import clean
 from confomics.data.readers.excel import WhichWorksheet
+from confomics.data.readers.format import BinaryReader, Format, Opened, as_line
 from confomics.data.readers.part import Part, infinities
 from confomics.data.readers.source import OpenFile
 from confomics.findings import Finding, Refusal, counted
 from confomics.parallel import blocks
 
 _BLOCK_VALUES = 2**20
+_PREVIEWED_ROWS, _PREVIEWED_COLUMNS = 60, 150
 _HEAP_ENTRY = struct.Struct("<H6xQ")
 
 
@@ -72,14 +75,24 @@ def open_h5ad(file: OpenFile) -> Iterator[Any]:
         ) from error
 
 
-def layers_of(store: Any) -> tuple[str, ...]:
-    layers = [f"layers/{name}" for name in store.get("layers", ())]
-    return tuple(name for name in ("X", *layers, "raw/X") if name in store)
+def _layers(store: Any, name: str) -> tuple[str, ...]:
+    """Those with values: an X of None may be written as an empty entry."""
+    named = ("X", *(f"layers/{layer}" for layer in store.get("layers", ())), "raw/X")
+    layers = tuple(
+        layer for layer in named if layer in store and getattr(store[layer], "shape", ()) is not None
+    )
+    if not layers and "_index" in store["obs"].attrs:
+        raise Refusal(
+            "no-measurements",
+            f"“{name}” describes its samples, but has no values in X or in a layer.",
+            "Use it as the sample sheet, or write it again with its values.",
+        )
+    return layers
 
 
 def read_h5ad(file: OpenFile, options: FileOptions) -> Part:
     with open_h5ad(file) as store:
-        layers = layers_of(store)
+        layers = _layers(store, file.name)
         layer = options.worksheet or layers[0]
         if layer not in layers:
             raise WhichWorksheet(file.name, f"has no layer called “{layer}”", layers)
@@ -176,13 +189,27 @@ def _texts(node: Any, name: str) -> tuple[str, ...]:
     return tuple(clean(cell.decode() if isinstance(cell, bytes) else str(cell)) for cell in node[:])
 
 
-def first_values(
-    store: Any, layer: str, name: str, rows: int, columns: int
-) -> tuple[tuple[str, ...], list[tuple[str, ...]]]:
-    """The first features, and the first samples with their values as text. Sparse values are not shown."""
-    samples = read_frame(store["obs"], name)[0][:rows]
-    features = read_frame(store["raw/var" if layer == "raw/X" else "var"], name)[0][:columns]
-    if not hasattr(store[layer], "shape"):
-        return features, [(sample, *["…"] * len(features)) for sample in samples]
-    values = store[layer][:rows, :columns]
-    return features, [(sample, *map(str, row)) for sample, row in zip(samples, values, strict=True)]
+def _first_values(store: Any, layer: str, name: str) -> list[tuple[str, ...]]:
+    """Sparse values are not shown."""
+    samples = read_frame(store["obs"], name)[0][:_PREVIEWED_ROWS]
+    features = read_frame(store["raw/var" if layer == "raw/X" else "var"], name)[0][:_PREVIEWED_COLUMNS]
+    dense = hasattr(store[layer], "shape")
+    values = store[layer][: len(samples), : len(features)] if dense else [[""] * len(features)] * len(samples)
+    return [("", *features), *((sample, *map(str, row)) for sample, row in zip(samples, values, strict=True))]
+
+
+def _open(file: OpenFile, options: FileOptions, role: Role) -> Opened:
+    form = Format("AnnData (h5ad)", "\t", header_first=True)
+    with open_h5ad(file) as store:
+        if role == "sheet":
+            ids, columns = read_frame(store["obs"], file.name)
+            rows = [("", *columns), *zip(ids, *columns.values(), strict=True)]
+            return Opened(form, enumerate(map(as_line, rows), 1), lambda: 1.0)
+        layers = _layers(store, file.name)
+        layer = options.worksheet if options.worksheet in layers else layers[0]
+        rows = _first_values(store, layer, file.name)
+    form = replace(form, orientation="samples-in-rows", id_column=0)
+    return Opened(form, enumerate(map(as_line, rows), 1), lambda: 1.0, layers, layer)
+
+
+H5AD = BinaryReader((b"\x89HDF",), _open, read_h5ad)

@@ -1,5 +1,6 @@
 """One file's measurements, before they are put together with the other files."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -22,6 +23,7 @@ class Part:
     has_ids: bool = True  # False if the samples are only counted.
     value_kind: str = ""  # What the reader knows the values to be, if it does.
     blocks: tuple[Block, ...] = ()
+    absent: float = math.nan  # What a feature is worth that the file does not list: 0 for taxa or mutations.
 
 
 def infinities(name: str, count: int) -> list[Finding]:

@@ -10,19 +10,23 @@ from pathlib import Path
 from confomics.data import limits
 from confomics.data.dataset import Columns
 from confomics.data.options import NO_IDS, FileOptions
-from confomics.data.readers import geo, names
+from confomics.data.readers import gct, geo, names
 from confomics.data.readers.annotations import tidy
 from confomics.data.readers.body import ragged
 from confomics.data.readers.cells import cells_of, extent, is_comment
-from confomics.data.readers.h5ad import open_h5ad, read_frame
+from confomics.data.readers.format import Table
 from confomics.data.readers.header import ROW_NAMES, Header, find_header
 from confomics.data.readers.layout import named_id_column
 from confomics.data.readers.numbers import looks_numeric
+from confomics.data.readers.plink import without_unknowns
 from confomics.data.readers.source import open_file
-from confomics.data.readers.table import Table, open_table
+from confomics.data.readers.table import open_table
 from confomics.findings import Finding, Refusal, counted
 from confomics.progress import Progress
 
+_PERSON = re.compile(
+    r"(?:patient|subject|participant|donor|case|submitter|sample)(?:id|barcode)$|^patient$|usubjid"
+)
 _DATE = re.compile(r"\d{1,4}([-./])\d\d?\1\d{2,4}(?:$|[ T])")
 
 
@@ -42,7 +46,8 @@ class Sheet:
         return len(next(iter(self.cells.values())))
 
     def tidied(self) -> tuple[Columns, list[Finding]]:
-        return tidy(self.cells, self.name, self.separator, self.options)
+        columns, doubts = tidy(self.cells, self.name, self.separator, self.options)
+        return without_unknowns(columns), doubts
 
     def counts_rows(self, column: str) -> bool:
         return (column == ROW_NAMES or names.key(column) in names.UNNAMED) and names.is_counter(
@@ -65,7 +70,9 @@ class Sheet:
                     continue
             if not named and filled and _DATE.match(filled[0]):
                 continue
-            if distinct > (0.3 if named else 0.8) and len(filled) > len(cells) / 5:
+            # A clinical table may have a row for each visit or treatment.
+            repeats = _PERSON.search(names.key(column)) and distinct * len(filled) > 5
+            if (repeats or distinct > (0.3 if named else 0.8)) and len(filled) > len(cells) / 5:
                 sample = names.key(column) in names.SAMPLE_IDS
                 merits[column] = (not self.counts_rows(column), sample, distinct > 0.9, named, -at)
         return sorted(merits, key=lambda column: merits[column], reverse=True)
@@ -102,10 +109,6 @@ class Sheet:
 
 def read_sheet(path: Path, options: FileOptions, expected: Collection[str], progress: Progress) -> Sheet:
     with open_file(path, progress) as file:
-        if file.kind == "h5ad":
-            with open_h5ad(file) as store:
-                ids, columns = read_frame(store["obs"], file.name)
-            return Sheet(file.name, {ROW_NAMES: ids} | columns, options, chosen_ids=options.id_column)
         table = open_table(file, options, "sheet")
         if table.format.samples:
             cells = {"geo_accession": table.format.samples} | table.format.annotations
@@ -125,9 +128,10 @@ def read_sheet(path: Path, options: FileOptions, expected: Collection[str], prog
         titles[chosen]
         if chosen is not None and chosen < len(titles)
         else NO_IDS
-        if options.id_column
+        if options.id_column or table.format.name == gct.CLS
         else None
     )
+    findings += gct.two_readings(table.name, cells, expected)
     platform = table.format.name == geo.PLATFORM
     sheet = Sheet(table.name, cells, options, table.separator, chosen_ids, expected, platform, findings)
     sheet.places = [line - header.line - 1 for line in lines]

@@ -40,10 +40,6 @@ class OpenFile:
     start: bytes  # Its first bytes, unpacked.
     most_lines: int
 
-    @property
-    def kind(self) -> str:
-        return "h5ad" if self.start.startswith(b"\x89HDF") else ""
-
     def blocks(self) -> Iterator[bytes]:
         total = 0
         while block := self.stream.read(_BLOCK):

@@ -10,48 +10,26 @@ from itertools import chain
 
 from confomics.data import limits
 from confomics.data.options import FileOptions, Role
-from confomics.data.readers import gct, geo, h5ad
 from confomics.data.readers.cells import guess_separator, is_comment, records
 from confomics.data.readers.excel import EXCEL
 from confomics.data.readers.foreign import refuse_foreign
-from confomics.data.readers.format import BinaryReader, Format, Opened, Table, TextReader, as_line
+from confomics.data.readers.format import BinaryReader, Format, Opened, Table
+from confomics.data.readers.gct import CLS_READER, GCT_READER
+from confomics.data.readers.geo import GEO
+from confomics.data.readers.h5ad import H5AD
 from confomics.data.readers.instrument_files import INSTRUMENT_FILES
 from confomics.data.readers.parquet import PARQUET
 from confomics.data.readers.part import Part
+from confomics.data.readers.plink import PLINK
 from confomics.data.readers.source import Line, OpenFile, empty
+from confomics.data.readers.statistics_files import SPSS, STATA
 
 _HEAD_LINES = 300
 _HEAD_CHARACTERS = 400_000
 _FEWEST_LONG_LINES = 6
-_PLINK = re.compile(r"#?FID\s+IID\s+PAT\s+MAT\s+SEX\s+PHENOTYPE\s")
 
-
-def _read_plink(lines: Iterator[Line], name: str) -> tuple[Format, Iterator[Line]]:
-    first = next(lines)
-    separator = "\t" if "\t" in first[1] else " "
-    return Format(
-        "PLINK .raw", separator, "samples-in-rows", True, id_column=1, text_columns=6, missing=("-9",)
-    ), chain([first], lines)
-
-
-def _open_h5ad(file: OpenFile, options: FileOptions, role: Role) -> Opened:
-    with h5ad.open_h5ad(file) as store:
-        layers = h5ad.layers_of(store)
-        layer = options.worksheet if options.worksheet in layers else layers[0]
-        features, samples = h5ad.first_values(store, layer, file.name, 60, 150)
-    lines = enumerate((as_line(cells).replace("…", "") for cells in (("", *features), *samples)), 1)
-    form = Format("AnnData (h5ad)", "\t", "samples-in-rows", header_first=True, id_column=0)
-    return Opened(form, lines, lambda: 1.0, layers, layer)
-
-
-BINARY_READERS = (EXCEL, PARQUET, BinaryReader((b"\x89HDF",), _open_h5ad, h5ad.read_h5ad))
-TEXT_READERS = (
-    *INSTRUMENT_FILES,
-    TextReader(lambda first: geo.START.match(first[0]), geo.read_geo),
-    TextReader(lambda first: gct.GCT_START.match(first[0]), gct.read_gct),
-    TextReader(gct.is_cls, gct.read_cls),
-    TextReader(lambda first: _PLINK.match(first[0]), _read_plink),
-)
+BINARY_READERS = (EXCEL, PARQUET, H5AD, STATA, SPSS)
+TEXT_READERS = (*INSTRUMENT_FILES, GEO, GCT_READER, CLS_READER, PLINK)
 
 
 def read_directly(file: OpenFile, options: FileOptions) -> Part | None:

@@ -1,0 +1,1 @@
+"""Which human gene a feature's name stands for."""
