@@ -13,8 +13,11 @@ from typing import Any, TypeVar
 
 from confomics.data import limits
 from confomics.data.options import FileOptions, Role
+from confomics.data.readers.format import BinaryReader, Format, Opened
 from confomics.data.readers.numbers import looks_numeric
 from confomics.data.readers.source import Line, OpenFile, empty
+from confomics.data.readers.vendor import columns_of
+from confomics.data.readers.vendor_table import fitting
 from confomics.findings import Refusal, listing
 from confomics.progress import Progress
 
@@ -58,6 +61,8 @@ class Workbook:
         sheets = sorted((sheet for sheet in sheets if sheet.height), key=_size, reverse=True)
         if not sheets:
             raise empty(self._file.name)
+        if role == "matrix" and len(sheets) > 1:
+            sheets = [sheet for sheet in sheets if _has_known_layout(sheet)] or sheets
         sheets = [sheet for sheet in sheets if sheet.width > 1 and sheet.height > 2] or sheets
         sheets = [sheet for sheet in sheets if _mostly_numbers(sheet) == (role == "matrix")] or sheets
         if len(sheets) > 1 and _size(sheets[0]) < _CLEARLY_LARGER * _size(sheets[1]):
@@ -136,13 +141,28 @@ class Workbook:
 
 class WhichWorksheet(Refusal):
     def __init__(self, name: str, problem: str, worksheets: tuple[str, ...]) -> None:
-        remedy = f"Choose the worksheet (--worksheet, or --samples-worksheet): {listing(worksheets, 10)}."
-        super().__init__("which-worksheet", f"“{name}” {problem}.", remedy)
+        remedy = f"Choose the worksheet: {listing(worksheets, 10)}."
+        super().__init__("which-worksheet", f"“{name}” {problem}.", remedy, ("worksheet",))
         self.worksheets = worksheets
+
+
+def _open(file: OpenFile, options: FileOptions, role: Role) -> Opened:
+    book = Workbook(file)
+    lines = book.lines(options, role)
+    return Opened(Format("Excel workbook", "\t"), lines, book.share, book.names, book.chosen)
+
+
+EXCEL = BinaryReader((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"), _open)
 
 
 def _size(sheet: Any) -> int:
     return int(sheet.height * sheet.width)
+
+
+def _has_known_layout(sheet: Any) -> bool:
+    """A qPCR workbook has the plate's setup and its curves beside the results, and those are larger."""
+    rows = [[str(cell) for cell in row] for row in sheet.to_python(nrows=60)]
+    return any(columns_of(vendor.quantities, rows[at]) for vendor, at in fitting(rows))
 
 
 def _mostly_numbers(sheet: Any) -> bool:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from confomics.data.options import FileOptions, Orientation
 from confomics.data.readers import names
+from confomics.data.readers.format import Table
 from confomics.data.readers.layout import Hints, Layout
-from confomics.data.readers.table import Table
 from confomics.data.sample_ids import loose
 from confomics.findings import Refusal
 
@@ -24,6 +24,9 @@ def find_orientation(
     table: Table, layout: Layout, axes: Axes, options: FileOptions, hints: Hints
 ) -> tuple[Orientation, str]:
     """The orientation, and the reason for it."""
+    if layout.reading:
+        across = layout.reading.vendor.shape != "samples-in-columns"
+        return "samples-in-rows" if across else "samples-in-columns", "the layout has them there"
     if options.orientation:
         return options.orientation, "you chose so"
     if table.format.orientation:
@@ -35,10 +38,19 @@ def find_orientation(
             "which-orientation",
             f"“{table.name}” has {axes.rows:,} rows and {len(layout.measured):,} columns of numbers, "
             "and nothing shows which are the samples.",
-            "Add the sample sheet, or choose whether the samples are in rows or in columns (--orientation).",
+            "Add the sample sheet, or choose whether the samples are in rows or in columns.",
+            ("orientation",),
         )
     _, reason = max(votes, key=lambda vote: vote[0] * total)
     return "samples-in-rows" if total > 0 else "samples-in-columns", reason
+
+
+def leaning(table: Table, layout: Layout, options: FileOptions, hints: Hints) -> float:
+    """What the names in the first rows say: positive for samples in rows, negative for samples in columns."""
+    if known := options.orientation or table.format.orientation:
+        return 100 if known == "samples-in-rows" else -100
+    square = Axes(layout.first_ids(), len(layout.labels), ())
+    return sum(weight for weight, _ in _votes(layout, square, hints))
 
 
 def _votes(layout: Layout, axes: Axes, hints: Hints) -> Iterator[tuple[float, str]]:

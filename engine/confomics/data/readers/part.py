@@ -1,10 +1,11 @@
 """One file's measurements, before they are put together with the other files."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from confomics.arrays import Matrix
-from confomics.data.dataset import Columns
+from confomics.data.dataset import Block, Columns
 from confomics.findings import Finding
 
 
@@ -20,6 +21,9 @@ class Part:
     feature_annotations: Columns = field(default_factory=dict)
     findings: list[Finding] = field(default_factory=list)
     has_ids: bool = True  # False if the samples are only counted.
+    value_kind: str = ""  # What the reader knows the values to be, if it does.
+    blocks: tuple[Block, ...] = ()
+    absent: float = math.nan  # What a feature is worth that the file does not list: 0 for taxa or mutations.
 
 
 def infinities(name: str, count: int) -> list[Finding]:
