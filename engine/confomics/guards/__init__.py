@@ -1,0 +1,1 @@
+"""Detectors of the ways in which ordinary files would make a guarantee false."""

@@ -1,0 +1,79 @@
+"""How alike samples are, judged blind to the outcome from an even sample of the features."""
+
+import numpy as np
+
+from confomics.arrays import Floats, Ints, Matrix
+from confomics.guards.association import unit_columns
+from confomics.guards.columns import evenly
+
+_FEATURES = 1500
+_FITTED_ROWS = 150
+_MOST_PAIRS = 300
+_CLEARLY_CLOSER = 0.85  # The share of strangers who are less alike than a typical pair.
+_BY_CHANCE = 1e-4
+
+
+class Likeness:
+    """Profiles whose products are correlations: as measured, and without the cohort's broadest trends.
+
+    A patient's tumour and normal tissue resemble each other only once the trend of tissue is gone.
+    """
+
+    def __init__(self, values: Matrix) -> None:
+        standard = _standardised(values)
+        fitted = standard[evenly(len(standard), _FITTED_ROWS)]
+        trends = np.linalg.eigh(fitted @ fitted.T)[1][:, ::-1][:, : min(10, min(fitted.shape) // 8)]
+        axes = _unit_rows(trends.T @ fitted)
+        self.views = (_unit_rows(standard), _unit_rows(standard - standard @ axes.T @ axes))
+
+    def within(self, groups: Ints) -> float:
+        """From 0 to 1, how much more alike a group's samples are than strangers; 0 unless clearly so.
+
+        The strangers come from neighbouring groups, since people of nearly the same age, or with
+        nearly the same number, resemble each other too. A negative group is unknown.
+        """
+        from scipy.special import gammaincc
+
+        random = np.random.default_rng(0)
+        rows = random.permutation(np.flatnonzero(groups >= 0))
+        rows = rows[np.argsort(groups[rows], kind="stable")]
+        mates = _pairs(rows, groups, [1], same=True)
+        reach = int(np.bincount(groups[rows]).max())
+        strangers = _pairs(rows, groups, list(range(1, min(reach, 20) + 4)), same=False)
+        best = 0.0
+        for view in self.views:
+            usual = np.sort(_correlations(view, strangers))
+            above = len(usual) - np.searchsorted(usual, _correlations(view, mates) - 1e-6)
+            p_values = (above + 1) / (len(usual) + 1)
+            clear = np.median(p_values) <= 1 - _CLEARLY_CLOSER
+            if clear and gammaincc(len(p_values), -np.log(p_values).sum()) < _BY_CHANCE:
+                best = max(best, 1 - float(p_values.mean()))
+        return best
+
+
+def _standardised(values: Matrix) -> Floats:
+    offered = evenly(values.shape[1], 4 * _FEATURES)
+    probe = np.sort(values[np.ix_(evenly(len(values), 40), offered)], axis=0)
+    variety = np.count_nonzero(np.diff(probe, axis=0) > 0, axis=0)
+    richest = np.argsort(-variety, kind="stable")[: min(_FEATURES, np.count_nonzero(variety))]
+    chosen = values.take(np.sort(offered[richest]), axis=1)
+    sizes = np.abs(probe[:, richest])
+    floor = np.percentile(sizes[sizes > 0], 10) if (sizes > 0).any() else 1.0
+    # Counts and intensities are skewed, and a few large ones would decide everything.
+    spread = np.arcsinh(chosen / np.float32(floor)) if not (probe < 0).any() else chosen
+    return (unit_columns(spread) * np.float32(len(values) ** 0.5)).clip(-3, 3)
+
+
+def _unit_rows(values: Floats) -> Floats:
+    lengths = np.linalg.norm(values, axis=1, keepdims=True)
+    return values / np.where(lengths > 0, lengths, 1)
+
+
+def _pairs(rows: Ints, groups: Ints, steps: list[int], same: bool) -> Ints:
+    pairs = np.vstack([np.c_[rows[:-step], rows[step:]] for step in steps])
+    pairs = pairs[(groups[pairs[:, 0]] == groups[pairs[:, 1]]) == same]
+    return pairs[evenly(len(pairs), _MOST_PAIRS)]
+
+
+def _correlations(view: Floats, pairs: Ints) -> Floats:
+    return np.einsum("ij,ij->i", view[pairs[:, 0]], view[pairs[:, 1]])

@@ -1,0 +1,153 @@
+"""Finding which samples come from one patient. Nothing here sees the outcome."""
+
+import re
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+
+import numpy as np
+
+from confomics.arrays import Ints
+from confomics.data.dataset import Dataset
+from confomics.guards.batches import names_a_batch
+from confomics.guards.codes import says_unknown
+from confomics.guards.columns import (
+    as_days,
+    as_quantity,
+    describing_columns,
+    feature_as_text,
+    vocabulary,
+    words,
+)
+from confomics.guards.likeness import Likeness
+
+_PERSON = vocabulary(
+    "patient patients pat pt subject subj usubjid subjid donor individual indiv participant person volunteer "
+    "proband case pid ptid patid patno mrn mouse rat animal line cellline paciente"
+)
+_NAMING = vocabulary(
+    "id ids no nr num number code name identifier barcode uuid unique submitter bcr cell study ch 1 anon"
+)
+_JOINED = re.compile(r"(?i)(?<=[a-z]{3})(id|no|nr|number|code|name)$")
+_TRAITS = vocabulary(
+    "age date day days week weeks month months year years time timepoint visit bmi weight height score dose "
+    "stage grade tissue type subtype histology diagnosis class group cluster treatment drug sex gender race "
+    "ethnicity population well position count"
+)
+_TCGA = re.compile(r"(TCGA)[\W_](\w\w)[\W_]([^\W_]{4})", re.I)
+_SEPARATOR = re.compile(r"[-_.: ]+")
+_SUFFIX = re.compile(r"(.*\d)(?:[A-Za-z]+\d*)")
+_PREFIX = re.compile(r"[A-Za-z]+(\d+)")
+_BARCODE = "patient in the TCGA barcode"
+_LARGEST_SHARE = 0.25
+
+
+@dataclass(frozen=True)
+class FoundPatients:
+    column: str  # A heading, or the words for a part of the sample id.
+    names: tuple[str, ...]  # For each row; blank where the sample stands alone.
+
+
+def _barcode(sample: str) -> str:
+    found = _TCGA.search(sample)
+    return "-".join(found.groups()).upper() if found else ""
+
+
+def _parts(start: int, stop: int | None, sample: str) -> str:
+    parts = _SEPARATOR.split(sample)
+    return "_".join(parts[start:stop]) or sample
+
+
+def _captured(pattern: re.Pattern[str], sample: str) -> str:
+    found = pattern.fullmatch(sample)
+    return found[1] if found else sample
+
+
+_FROM_THE_ID: dict[str, Callable[[str], str]] = {
+    _BARCODE: _barcode,
+    "sample id without its last part": partial(_parts, 0, -1),
+    "first part of the sample id": partial(_parts, 0, 1),
+    "first two parts of the sample id": partial(_parts, 0, 2),
+    "sample id without its last letters": partial(_captured, _SUFFIX),
+    "sample id without its first part": partial(_parts, 1, None),
+    "second part of the sample id": partial(_parts, 1, 2),
+    "third part of the sample id": partial(_parts, 2, 3),
+    "sample id without its first letters": partial(_captured, _PREFIX),
+}
+
+
+def find_patients(dataset: Dataset, ignore: Collection[str]) -> FoundPatients | None:
+    """The column, or the part of the sample ids, that best shows repeated patients."""
+    likeness = cache(lambda: Likeness(dataset.values))
+    best, found = 0.0, None
+    tried = set()
+    for column, names, declared in _candidates(dataset, ignore):
+        groups = _groups(names)
+        sizes = np.bincount(groups[groups >= 0])
+        if sizes.max(initial=0) < 2 or (groups.tobytes(), declared) in tried:
+            continue
+        tried.add((groups.tobytes(), declared))
+        coded = all(len(name) == 1 or any(map(str.isdigit, name)) for name in set(names) if name)
+        if declared and len(sizes) >= (3 if coded else 5):
+            standing = 2.0
+        elif _many_and_small(sizes, coded) and dataset.features:
+            standing = likeness().within(groups)
+        else:
+            continue
+        # Of a patient and that patient's biopsies, both alike, it is the patient who must not be split.
+        standing *= 1 + 0.2 * (1 - len(sizes) / sizes.sum())
+        if standing > best:
+            best, found = standing, FoundPatients(column, _without_unknown(names))
+    return found
+
+
+def patients_from(dataset: Dataset, column: str) -> tuple[str, ...] | None:
+    """The names that `column` gives in this dataset, or None if it has no such column."""
+    if column in dataset.annotations:
+        return _without_unknown(dataset.annotations[column])
+    if column in _FROM_THE_ID:
+        return tuple(map(_FROM_THE_ID[column], dataset.samples))
+    if column in dataset.features:
+        return feature_as_text(dataset, dataset.features.index(column))
+    return None
+
+
+def _candidates(dataset: Dataset, ignore: Collection[str]) -> Iterator[tuple[str, Sequence[str], bool]]:
+    """Each with its names, and whether it says of itself that it names patients."""
+    for column, cells in describing_columns(dataset, ignore, _PERSON).items():
+        heading = words(column) if words(column) & _PERSON else words(_JOINED.sub(r" \1", column))
+        if heading & _PERSON and heading <= _PERSON | _NAMING:
+            yield column, cells, True
+        elif not heading & _TRAITS and not names_a_batch(column, cells) and _could_be_ids(cells):
+            yield column, cells, False
+    for column, derive in _FROM_THE_ID.items():
+        names = tuple(map(derive, dataset.samples))
+        if column == _BARCODE or (not names_a_batch("", names) and _could_be_ids(names)):
+            yield column, names, column == _BARCODE
+
+
+def _could_be_ids(cells: Sequence[str]) -> bool:
+    numbers = as_quantity(cells)
+    if numbers is None:
+        return as_days(cells) is None
+    return not (np.abs(numbers - numbers.round()) > 0).any()
+
+
+def _without_unknown(names: Sequence[str]) -> tuple[str, ...]:
+    unknown = set(filter(says_unknown, set(names)))
+    return tuple("" if name in unknown else name for name in names)
+
+
+def _groups(names: Sequence[str]) -> Ints:
+    """Numbered in natural order, so that 9 lies beside 10; -1 for a blank."""
+    keys = [name.casefold() for name in _without_unknown(names)]
+    ordered = sorted(set(keys) - {""}, key=lambda key: (len(key), key))
+    number = {key: place for place, key in enumerate(ordered)}
+    return np.array([number.get(key, -1) for key in keys], np.int64)
+
+
+def _many_and_small(sizes: Ints, coded: bool) -> bool:
+    """Words in a few groups are more likely tissues or diagnoses than surnames."""
+    typical = float(np.square(sizes).sum() / sizes.sum())
+    many = len(sizes) >= (max(6, typical) if coded else max(10, 4 * typical))
+    return many and sizes.max() <= _LARGEST_SHARE * sizes.sum()
