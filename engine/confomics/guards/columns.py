@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from confomics.arrays import Bools, Floats, Ints, Matrix
+from confomics.arrays import Bools, Floats, Ints
 from confomics.data.dataset import Columns, Dataset
 
 _WORD = re.compile(r"[A-ZÀ-Þ]+(?![a-zß-ÿ])|[A-ZÀ-Þ]?[a-zß-ÿ]+|\d+")
@@ -34,7 +34,7 @@ def evenly(count: int, most: int) -> Ints:
     return np.linspace(0, count - 1, min(count, most)).round().astype(np.int64)
 
 
-def whole_numbered(values: Matrix) -> Bools:
+def whole_numbered(values: Floats) -> Bools:
     return ~(np.abs(values - values.round()) > 0).any(axis=0)
 
 

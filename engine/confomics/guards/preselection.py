@@ -1,0 +1,102 @@
+"""Noticing a list of features that was chosen with the outcome: hardly any of them is weak."""
+
+import numpy as np
+
+from confomics.arrays import Floats, Ints, Matrix
+from confomics.findings import Finding
+from confomics.guards.association import ranked, unit_columns
+from confomics.guards.columns import evenly
+from confomics.models.targets import Target
+
+_FEWEST, _MOST = 4, 1500
+_SHORT_LIST = 300
+_STRONG = 4.0  # An F statistic: about p = 0.05 for two classes.
+_WEAK = 0.25  # A p-value. A list that reaches down to it has hardly been selected.
+_BY_CHANCE = 2e-4
+
+
+def preselection(values: Matrix, rows: Ints, target: Target) -> Finding | None:
+    """`values` are transformed, and `rows` has one sample of each patient."""
+    sample = values[np.ix_(rows, evenly(values.shape[1], _MOST))].astype(np.float64)
+    standard = unit_columns(sample)
+    varied = (standard != 0).any(axis=0)
+    if varied.sum() < _FEWEST:
+        return None
+    standard = standard[:, varied]
+    # The list may have come from a t test or from a rank test.
+    views = ((standard, unit_columns(target.aims)), (ranked(standard), ranked(target.aims)))
+    if not any(_lacks_weak_features(features, _basis(aims)) for features, aims in views):
+        return None
+    return Finding(
+        "preselected-features",
+        "warning",
+        f"Hardly any of the {values.shape[1]:,} features is unrelated to the outcome, as when a list was "
+        "chosen by comparing these same samples. If so, the results flatter the model and no guarantee "
+        "holds.",
+        "Load the full matrix, and Confomics will select features inside the guarantee. If the list was "
+        "fixed without these samples' outcomes, say that it is a fixed panel.",
+        ("fixed_panel",),
+    )
+
+
+def _basis(aims: Floats) -> Floats:
+    axes, sizes, _ = np.linalg.svd(aims, full_matrices=False)
+    return axes[:, sizes > 1e-6]
+
+
+def _lacks_weak_features(features: Floats, outcome: Floats) -> bool:
+    from scipy.special import fdtrc
+
+    (patients, count), freedom = features.shape, outcome.shape[1]
+    if not freedom or patients < freedom + 6:
+        return False
+    fitted = outcome.T @ features
+    explained = np.sort(np.square(fitted).sum(axis=0)).clip(1e-12, 1 - 1e-9)
+    statistics = explained / (1 - explained) * (patients - freedom - 1) / freedom
+    strengths = np.sqrt((statistics - 1).clip(1e-12))
+    independent = _independent(unit_columns((features - outcome @ fitted)[:, :_SHORT_LIST]), count)
+    if count > _SHORT_LIST:
+        if not _crowded_at_the_edge(np.sqrt(statistics)):
+            return False
+        independent = max(independent, 50)
+    elif count >= 20 and statistics[count // 50] >= _STRONG * min(freedom, 2):
+        return True
+    # Unselected statistics scatter by 1 or more, so a short list that does not needs less other evidence.
+    huddled = count < 15 and np.sqrt(freedom * statistics).std() < 0.5
+    # A few weak ones may have been added by hand, such as housekeeping genes.
+    edges = [count * percent // 100 for percent in (2, 10, 20)]
+    return any(
+        _chance_of_gap(strengths, edge, independent) < (50 if huddled else 1) * _BY_CHANCE
+        for edge in edges
+        if fdtrc(freedom, patients - freedom - 1, statistics[edge]) < _WEAK
+    )
+
+
+def _crowded_at_the_edge(strengths: Floats) -> bool:
+    """A cut-off leaves a steep lower side. A shift in every feature leaves a bell."""
+    low, middle, high = np.percentile(strengths, [10, 50, 90])
+    return bool(high - middle > 1.25 * (middle - low))
+
+
+def _independent(residuals: Floats, count: int) -> float:
+    """How many independent features would be as telling as these, which rise and fall together."""
+    patients, probed = residuals.shape
+    squares = (np.square(residuals.T @ residuals).sum() - probed) / (probed * (probed - 1))
+    return float(count / (1 + (count - 1) * max(0.0, squares - 1 / (patients - 1))))
+
+
+def _chance_of_gap(strengths: Floats, edge: int, independent: float) -> float:
+    """The chance that so few features are weaker than the one at `edge`; 1 unless the gap is wide.
+
+    Unselected effects are no rarer near zero than further out. At worst, then, they are uniform,
+    and the ratio of two of them in order has a beta law.
+    """
+    from scipy.special import betainc
+
+    count, chance = len(strengths), 1.0
+    for far in (count // 2, count * 9 // 10):
+        ratio = float(strengths[edge] / strengths[far])
+        below, between = (max(1.0, number * independent / count) for number in (edge + 1, far - edge))
+        if ratio > max(0.3, 2.5 * (edge + 1) / (far + 1)):
+            chance = min(chance, float(betainc(between, below, 1 - ratio)))
+    return chance
