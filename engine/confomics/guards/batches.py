@@ -142,7 +142,9 @@ def _times_of_handling(name: str, cells: Sequence[str]) -> Floats | None:
         return None
     if (days := as_days(cells)) is not None:
         return days
-    numbered = heading & {"date", "datum"} or (handled and heading & _SEQUENCE) or _JOINED.search(name.lower())
+    numbered = (
+        heading & {"date", "datum"} or (handled and heading & _SEQUENCE) or _JOINED.search(name.lower())
+    )
     if not numbered or heading & {"score", "result", "value"}:
         return None
     times = as_quantity(["" if says_unknown(cell) else cell for cell in cells])

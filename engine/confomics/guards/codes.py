@@ -81,11 +81,11 @@ def synonyms(texts: Iterable[str]) -> dict[str, str]:
     counts = Counter(text for text in texts if text and math.isnan(_number(text)))
     keys = {_key(text) for text in counts}
     present = [group & keys for group in _SAME if len(group & keys) > 1]
-    spellings: dict[str, list[str]] = {}
+    spellings: dict[frozenset[str] | str, list[str]] = {}
     for text in sorted(counts, key=lambda text: (-counts[text], -len(text), text)):
         groups = [group for group in present if _key(text) in group]
         # "N" beside both "No" and "Normal" could be either.
-        spellings.setdefault(min(groups[0]) if len(groups) == 1 else _key(text), []).append(text)
+        spellings.setdefault(groups[0] if len(groups) == 1 else _key(text), []).append(text)
     return {
         text: usual
         for usual, *others in spellings.values()
@@ -133,7 +133,7 @@ def _codes_apart(numbers: Counter[float]) -> set[float]:
 
     def is_apart(code: float) -> bool:
         # A long tail can reach a whole number such as 9 or 88 once, by chance.
-        deliberate = few or not whole or numbers[code] > 1 or abs(code) >= 999
+        deliberate = few or not whole or numbers[code] > 1 or abs(code) > 900
         if code < 0 <= low:
             return code <= -9 or (not few and numbers[code] > 1)
         return deliberate and max(low - code, code - high) >= 2 * (high - low)

@@ -21,7 +21,7 @@ _CLERICAL = vocabulary(
     "subtype patient sample case"
 )
 _JOINED = re.compile(r"score|risk|surviv|followup|days|months|status|outcome|label|number|diagnos|prognos")
-_GENE_PART = re.compile(r"(?<![A-Za-z])[A-Z][A-Za-z]\d[A-Za-z\d]*")  # ID1 and Nr4a3 are genes.
+_GENE_PART = re.compile(r"(?<![A-Za-z])(?:[A-Z]+|[A-Z][a-z])\d[A-Za-z\d]*")  # ID1 and Nr4a3 are genes.
 _ACCESSION = re.compile(r"\d{3}|^[^a-z]*$|^.{41}")
 _NEARLY = 0.7  # For two classes, an area under the ROC curve of 0.85.
 _SCREENED_VALUES = 20_000_000
@@ -97,7 +97,9 @@ class _Usual:
 
     def differences(self, column: int, cells: Floats) -> int:
         """A heading from a sample sheet counts twice. Place counts only beside an unusual name."""
-        other_kind = self._kinds[bool(whole_numbered(cells[:, None])[0])] <= self._few
+        too_large_for_decimals = bool((np.abs(cells) > 2**20).any())
+        whole = bool(whole_numbered(cells[:, None])[0])
+        other_kind = self._kinds[whole] <= self._few and not too_large_for_decimals
         count = other_kind + self._is_off_scale(cells[self._rows])
         if self._is_clerical(self._names[column]):
             return count + 2

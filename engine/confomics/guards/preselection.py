@@ -53,20 +53,21 @@ def _lacks_weak_features(features: Floats, outcome: Floats) -> bool:
     fitted = outcome.T @ features
     explained = np.sort(np.square(fitted).sum(axis=0)).clip(1e-12, 1 - 1e-9)
     statistics = explained / (1 - explained) * (patients - freedom - 1) / freedom
-    strengths = np.sqrt((statistics - 1).clip(1e-12))
+    # Effects that differ between several classes add up, and so are less often near zero.
+    strengths = np.sqrt((statistics - 1).clip(1e-12)) ** np.sqrt(freedom)
     independent = _independent(unit_columns((features - outcome @ fitted)[:, :_SHORT_LIST]), count)
     if count > _SHORT_LIST:
         if not _crowded_at_the_edge(np.sqrt(statistics)):
             return False
         independent = max(independent, 50)
-    elif count >= 20 and statistics[count // 50] >= _STRONG * min(freedom, 2):
+    elif count >= 8 and statistics[count // 50] >= _STRONG * min(freedom, 2) * (1 if count >= 20 else 2):
         return True
     # Unselected statistics scatter by 1 or more, so a short list that does not needs less other evidence.
     huddled = count < 15 and np.sqrt(freedom * statistics).std() < 0.5
     # A few weak ones may have been added by hand, such as housekeeping genes.
     edges = [count * percent // 100 for percent in (2, 10, 20)]
     return any(
-        _chance_of_gap(strengths, edge, independent) < (50 if huddled else 1) * _BY_CHANCE
+        _chance_of_gap(strengths, edge, independent) < (100 if huddled else 1) * _BY_CHANCE
         for edge in edges
         if fdtrc(freedom, patients - freedom - 1, statistics[edge]) < _WEAK
     )

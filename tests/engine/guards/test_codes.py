@@ -41,7 +41,10 @@ def test_codes_for_unknown(plain, odd, unknown, doubtful):
     [
         ("Yes Yes Y No N N", {"Y": "Yes", "No": "N"}),
         ("female F male", {"F": "female"}),
-        ("non-responder non-responder NR nonresponder R", dict.fromkeys(["NR", "nonresponder"], "non-responder")),
+        (
+            "non-responder non-responder NR nonresponder R",
+            dict.fromkeys(["NR", "nonresponder"], "non-responder"),
+        ),
         ("Tumor Tumour Normal", {"Tumor": "Tumour"}),
         ("CD4+ CD4- ER-/PR+ ER+/PR+ AA Aa 1-2 12", {}),
         ("N No Normal", {}),

@@ -68,7 +68,10 @@ def test_patients_are_found_in_sample_ids_and_again_in_a_later_dataset(spelling)
     data = replace(dataset(visits(PAIRS)), samples=ids)
     found = find_patients(data, ())
     assert len(set(found.names)) == len(set(zip(found.names, PAIRS, strict=True))) == 30
-    assert patients_from(data.take_samples(np.array([5, 8])), found.column) == (found.names[5], found.names[8])
+    assert patients_from(data.take_samples(np.array([5, 8])), found.column) == (
+        found.names[5],
+        found.names[8],
+    )
     assert patients_from(data, "absent") is None
 
 
