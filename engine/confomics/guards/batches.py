@@ -15,7 +15,7 @@ from confomics.guards.columns import as_days, as_quantity, describing_columns, v
 from confomics.models.targets import Target
 
 _PLACES = vocabulary(
-    "site siteid centre center hospital clinic institution institute lab laboratory biobank zentrum klinik tss"
+    "site siteid centre center hospital clinic institution institute lab laboratory biobank zentrum tss"
 )
 _COLLECTIONS = vocabulary("study studyid cohort dataset series trial country")
 _RUNS = vocabulary(

@@ -5,10 +5,12 @@ import numpy as np
 from confomics.arrays import Floats, Ints, Matrix
 from confomics.guards.association import unit_columns
 from confomics.guards.columns import evenly
+from confomics.parallel import blocks
 
 _FEATURES = 1500
 _FITTED_ROWS = 150
 _MOST_PAIRS = 300
+_MOST_TWINS = 7
 _CLEARLY_CLOSER = 0.85  # The share of strangers who are less alike than a typical pair.
 _BY_CHANCE = 1e-4
 
@@ -49,6 +51,28 @@ class Likeness:
             if clear and gammaincc(len(p_values), -np.log(p_values).sum()) < _BY_CHANCE:
                 best = max(best, 1 - float(p_values.mean()))
         return best
+
+    def twins(self) -> Ints:
+        """For each sample, the first of the few that are far closer to it than anyone else, or itself."""
+        view = self.views[0]
+        count = len(view)
+        circles: list[frozenset[int]] = []
+        for span in blocks(count, 500):
+            alike = view[span] @ view.T
+            nearest = np.argpartition(-alike, _MOST_TWINS + 1, axis=1)[:, : _MOST_TWINS + 2]
+            nearest = np.take_along_axis(nearest, np.argsort(-np.take_along_axis(alike, nearest, 1)), 1)
+            top = np.take_along_axis(alike, nearest, 1)[:, 1:]
+            low, high = np.percentile(alike[:, evenly(count, 200)], [25, 75], axis=1)
+            gaps = top[:, :-1] - top[:, 1:]
+            clear = (gaps > 2.5 * (high - low)[:, None]) | ((gaps > 1 - top[:, :-1]) & (gaps > 0.2))
+            sizes = np.where(clear.any(axis=1), (gaps * clear).argmax(axis=1) + 2, 0)
+            circles += [frozenset(row[:size]) for row, size in zip(nearest.tolist(), sizes, strict=True)]
+        return np.array(
+            [
+                min(circle) if circle and all(circles[other] == circle for other in circle) else row
+                for row, circle in enumerate(circles)
+            ]
+        )
 
 
 def _standardised(values: Matrix) -> Floats:

@@ -8,7 +8,7 @@ from functools import cache, partial
 import numpy as np
 
 from confomics.arrays import Ints
-from confomics.data.dataset import Dataset
+from confomics.data.dataset import Dataset, take
 from confomics.guards.batches import names_a_batch
 from confomics.guards.codes import says_unknown
 from confomics.guards.columns import (
@@ -39,7 +39,10 @@ _SEPARATOR = re.compile(r"[-_.: ]+")
 _SUFFIX = re.compile(r"(.*\d)(?:[A-Za-z]+\d*)")
 _PREFIX = re.compile(r"[A-Za-z]+(\d+)")
 _BARCODE = "patient in the TCGA barcode"
+_TWINS = "samples that are nearly alike"
 _LARGEST_SHARE = 0.25
+_MANY_TWINS = 0.3  # Fewer occur among relatives and cell lines.
+_MOST_COMPARED = 4000
 
 
 @dataclass(frozen=True)
@@ -98,7 +101,7 @@ def find_patients(dataset: Dataset, ignore: Collection[str]) -> FoundPatients | 
         standing *= 1 + 0.2 * (1 - len(sizes) / sizes.sum())
         if standing > best:
             best, found = standing, FoundPatients(column, _without_unknown(names))
-    return found
+    return found or _unnamed_repeats(dataset, likeness)
 
 
 def patients_from(dataset: Dataset, column: str) -> tuple[str, ...] | None:
@@ -107,6 +110,8 @@ def patients_from(dataset: Dataset, column: str) -> tuple[str, ...] | None:
         return _without_unknown(dataset.annotations[column])
     if column in _FROM_THE_ID:
         return tuple(map(_FROM_THE_ID[column], dataset.samples))
+    if column == _TWINS:
+        return _twin_names(dataset, lambda: Likeness(dataset.values))
     if column in dataset.features:
         return feature_as_text(dataset, dataset.features.index(column))
     return None
@@ -124,6 +129,32 @@ def _candidates(dataset: Dataset, ignore: Collection[str]) -> Iterator[tuple[str
         names = tuple(map(derive, dataset.samples))
         if column == _BARCODE or (not names_a_batch("", names) and _could_be_ids(names)):
             yield column, names, column == _BARCODE
+
+
+def _twin_names(dataset: Dataset, likeness: Callable[[], Likeness]) -> tuple[str, ...]:
+    if not 12 <= len(dataset.samples) <= _MOST_COMPARED or len(dataset.features) < 30:
+        return ("",) * len(dataset.samples)
+    twins = likeness().twins()
+    named = {first: min(take(dataset.samples, np.flatnonzero(twins == first))) for first in _repeated(twins)}
+    return tuple(named.get(first, "") for first in twins.tolist())
+
+
+def _repeated(groups: Ints) -> list[int]:
+    return np.flatnonzero(np.bincount(groups) > 1).tolist()
+
+
+def _unnamed_repeats(dataset: Dataset, likeness: Callable[[], Likeness]) -> FoundPatients | None:
+    """Repeats that only the measurements show, unless they are what a slide or a day has in common."""
+    names = _twin_names(dataset, likeness)
+    rows, count = np.flatnonzero(names), len(set(names) - {""})
+    if count < 6 or len(rows) < _MANY_TWINS * len(names):
+        return None
+    for column, cells in dataset.annotations.items():
+        batches = take(cells, rows)
+        same = len(set(zip(take(names, rows), batches, strict=True))) == count == len(set(batches))
+        if same and (names_a_batch(column, cells) or as_days(cells) is not None):
+            return None
+    return FoundPatients(_TWINS, names)
 
 
 def _could_be_ids(cells: Sequence[str]) -> bool:

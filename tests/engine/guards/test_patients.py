@@ -25,7 +25,7 @@ def test_patients_are_found_whatever_their_heading(heading, name):
     data = dataset(visits(who), **{"age": 40 + who // 2, "sex": who % 2, heading: map(name, who)})
     found = find_patients(data, ())
     assert (found.column, found.names) == (heading, data.annotations[heading])
-    assert find_patients(data, (heading,)) is None
+    assert getattr(find_patients(data, (heading,)), "column", None) != heading
 
 
 def test_a_few_repeats_among_single_samples_are_enough():
@@ -79,6 +79,21 @@ def test_a_patient_number_that_was_read_as_a_feature_is_found():
     data = dataset(np.c_[PAIRS + 100, visits(PAIRS)])
     found = find_patients(data, ())
     assert found.column == "gene0" and patients_from(data, "gene0") == found.names
+
+
+def test_repeats_that_nothing_names_are_found_from_the_measurements():
+    who = np.random.default_rng(1).permutation(np.r_[PAIRS, np.arange(20, 45)])
+    data = dataset(visits(who, own=1))
+    found = find_patients(data, ())
+    names = [name or sample for name, sample in zip(found.names, data.samples, strict=True)]
+    assert len(set(names)) == len(set(zip(names, who, strict=True))) == 45
+    assert patients_from(data, found.column) == found.names
+    assert patients_from(data.take_samples(np.arange(2)), found.column) == ("", "")
+
+
+def test_odd_matrices_have_no_patients():
+    for values in (np.zeros((20, 40)), np.full((20, 40), np.nan), np.eye(2, 40), np.zeros((20, 0))):
+        assert find_patients(dataset(values, key=np.arange(len(values)) // 2), ()) is None
 
 
 def test_an_age_a_date_a_plate_and_a_site_are_no_patients():

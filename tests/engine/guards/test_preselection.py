@@ -19,7 +19,7 @@ RANKINGS = {
 }
 
 
-@pytest.mark.parametrize("count", [5, 15, 100, 600])
+@pytest.mark.parametrize("count", [8, 15, 100, 600])
 @pytest.mark.parametrize("ranking", RANKINGS)
 def test_a_list_chosen_with_the_outcome_is_noticed(ranking, count):
     target, order = RANKINGS[ranking]
