@@ -35,7 +35,7 @@ def evenly(count: int, most: int) -> Ints:
 
 
 def whole_numbered(values: Floats) -> Bools:
-    return ~(np.abs(values - values.round()) > 0).any(axis=0)
+    return np.count_nonzero(np.abs(values - values.round()) > 0, axis=0) == 0
 
 
 def describing_columns(dataset: Dataset, ignore: Collection[str], named: frozenset[str]) -> Columns:
