@@ -10,3 +10,9 @@ Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 Array = NDArray[Any]
+
+
+def places(among: Ints, rows: Ints) -> Ints:
+    """Where each of `rows` stands in `among`."""
+    order = np.argsort(among)
+    return order[np.searchsorted(among[order], rows)]

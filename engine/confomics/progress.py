@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import accumulate, pairwise
 from threading import Event
 from typing import TypeVar
 
@@ -34,6 +35,14 @@ class Progress:
     def part(self, start: float, end: float, step: str = "") -> "Progress":
         """The progress of a step that takes up `start` to `end` of this one."""
         return replace(self, start=self._overall(start), end=self._overall(end), step=step or self.step)
+
+    def steps(self, *weighted: tuple[str, float]) -> list["Progress"]:
+        """Consecutive parts, each with its name and its weight."""
+        ends = [0.0, *accumulate(weight for _, weight in weighted)]
+        return [
+            self.part(start / ends[-1], end / ends[-1], step)
+            for (step, _), (start, end) in zip(weighted, pairwise(ends), strict=True)
+        ]
 
     def quiet(self) -> "Progress":
         """Still cancellable, for inner work whose caller does the reporting."""

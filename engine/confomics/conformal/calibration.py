@@ -4,8 +4,8 @@ Inductive prediction is the case of one fold. With several, each score is compar
 sample's under the same fold's model, which is cross-conformal prediction, or CV+ for numbers.
 """
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Container, Iterator, Sequence
+from dataclasses import dataclass, fields
 
 import numpy as np
 
@@ -14,6 +14,8 @@ from confomics.conformal.ranks import patient_weights, quantiles, weight_at_leas
 from confomics.parallel import blocks, in_parallel
 
 _VALUES_PER_BLOCK = 200_000
+
+Rescale = Callable[[Floats], Floats]
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,17 +42,17 @@ class Calibration:
     groups: Ints
     patients: Ints
     folds: Ints
-    ranked_apart: tuple[int, ...] = ()  # The classes that are ranked only among their own.
 
-    def take(self, kept: Bools) -> "Calibration":
-        names = ("scores", "labels", "groups", "patients", "folds")
-        return replace(self, **{name: getattr(self, name)[kept] for name in names})
+    def take(self, kept: Bools | Ints) -> "Calibration":
+        return Calibration(*(getattr(self, one.name)[kept] for one in fields(self)))
 
-    def p_values(self, new_scores: Floats, groups: Ints, tilt: Tilt | None = None) -> Floats:
-        """`new_scores` is indexed by fold, sample and class."""
+    def p_values(
+        self, new_scores: Floats, groups: Ints, ranked_apart: Container[int] = (), tilt: Tilt | None = None
+    ) -> Floats:
+        """`new_scores` is by fold, sample and class. A class `ranked_apart` is ranked among its own."""
         result = np.empty(new_scores.shape[1:])
         for label in range(new_scores.shape[2]):
-            apart = label if label in self.ranked_apart else None
+            apart = label if label in ranked_apart else None
             for new, pool, weights, own in self._pools(apart, groups, tilt):
                 scores, folds = self.scores[pool], self.folds[pool]
                 stranger = sum(
@@ -67,8 +69,13 @@ class Calibration:
         groups: Ints,
         levels: Sequence[float],
         tilt: Tilt | None = None,
+        to_units: Sequence[Rescale] = (),
     ) -> tuple[Floats, Floats]:
-        """Bounds by sample and level. `centres` and `spreads` are indexed by fold and sample."""
+        """Bounds by sample and level. `centres` and `spreads` are by fold and sample.
+
+        `to_units` has an increasing function for each fold, where the scores are on another scale.
+        """
+        to_units = to_units or [np.asarray] * len(centres)
         lower, upper = np.empty((2, len(groups), len(levels)))
         for new, pool, weights, own in self._pools(None, groups, tilt):
             if tilt is None:
@@ -78,10 +85,13 @@ class Calibration:
             centre, spread, scores = centres[:, new], spreads[:, new], self.scores[pool]
             if len(centres) == 1:
                 radius = spread.T * quantiles(scores, weights, reach)
-                lower[new], upper[new] = centre.T - radius, centre.T + radius
+                lower[new], upper[new] = to_units[0](centre.T - radius), to_units[0](centre.T + radius)
             else:
-                lower[new] = -_upper_plus(-centre, spread, scores, self.folds[pool], weights, reach)
-                upper[new] = _upper_plus(centre, spread, scores, self.folds[pool], weights, reach)
+                for bound, side in ((lower, -1), (upper, 1)):
+                    errors = side * scores
+                    bound[new] = _plus(
+                        side, centre, spread, errors, self.folds[pool], weights, reach, to_units
+                    )
         return lower, upper
 
     def _pools(
@@ -96,8 +106,15 @@ class Calibration:
                 yield new, pool, tilt.calibration[pool], tilt.new[new]
 
 
-def _upper_plus(
-    centres: Floats, spreads: Floats, scores: Floats, folds: Ints, weights: Array, reach: Array
+def _plus(
+    side: int,
+    centres: Floats,
+    spreads: Floats,
+    scores: Floats,
+    folds: Ints,
+    weights: Array,
+    reach: Array,
+    to_units: Sequence[Rescale],
 ) -> Floats:
     """The CV+ bound: a quantile of every held-out error added to its own fold's prediction."""
     # Where patients weigh the same, the quantile's position is the same for every sample.
@@ -113,9 +130,11 @@ def _upper_plus(
             part = ends[:, edges[fold] : edges[fold + 1]]
             np.multiply(spreads[fold, block, None], errors, out=part)
             part += centres[fold, block, None]
+            np.multiply(to_units[fold](part), side, out=part)
         if not even:
             return np.array([quantiles(row[:-1], weights, reach) for row in ends])
         ends.sort(axis=1)
         return ends[:, positions]
 
-    return np.vstack(in_parallel(bounds, blocks(centres.shape[1], _VALUES_PER_BLOCK // (len(scores) + 1))))
+    parts = blocks(centres.shape[1], _VALUES_PER_BLOCK // (len(scores) + 1))
+    return side * np.vstack(in_parallel(bounds, parts))

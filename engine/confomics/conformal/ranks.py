@@ -23,6 +23,11 @@ def patients_needed(level: float) -> int:
     return math.ceil(1 / (1 - exact(level))) - 1
 
 
+def highest_level(calibrating: int) -> float:
+    """The highest level, in whole percent, at which these patients can rule anything out."""
+    return 100 * calibrating // (calibrating + 1) / 100
+
+
 def kept(p_values: Floats, level: float) -> Bools:
     # Both sides are correctly rounded quotients of integers, so equal fractions compare as equal.
     return p_values > error_rate(level)

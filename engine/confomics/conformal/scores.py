@@ -1,6 +1,7 @@
 """How strange each class would be for a sample, given a model's class probabilities."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -28,9 +29,26 @@ def aps(probabilities: Floats) -> Floats:
     return np.stack([likely.sum(axis=-1) for likely in as_likely], axis=-1)
 
 
-_SCORES: dict[str, Callable[[Floats], Floats]] = {"hinge": hinge, "margin": margin, "aps": aps}
+@dataclass(frozen=True)
+class Score:
+    of: Callable[[Floats], Floats]
+    label: str
+    description: str
+    citation: str = ""
+
+
+SCORES = {
+    "hinge": Score(hinge, "Inverse probability (hinge)", "one minus the class probability"),
+    "margin": Score(margin, "Margin", "the margin"),
+    "aps": Score(
+        aps,
+        "Adaptive sets (APS)",
+        "the adaptive (APS) score",
+        "Romano Y, Sesia M, Candès EJ. Classification with valid and adaptive coverage. NeurIPS, 2020.",
+    ),
+}
 
 
 def class_scores(name: str, probabilities: Floats) -> Floats:
     # Rounding keeps equal scores equal, in whichever order their sums were taken.
-    return _SCORES[name](probabilities).astype(np.float32)
+    return SCORES[name].of(probabilities).astype(np.float32)

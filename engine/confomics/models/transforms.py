@@ -8,7 +8,13 @@ from confomics.parallel import blocks, in_parallel
 from confomics.progress import SILENT, Progress
 
 _VALUES_PER_BLOCK = 500_000
-_LOWEST_LOG = -700.0  # Its exponential is still above zero.
+
+TRANSFORMS = {
+    "none": "None",
+    "log": "Log",
+    "log-cpm": "Log counts per million",
+    "rank": "Ranks within each sample",
+}
 
 
 def transform(name: str, values: Matrix, floor: float, progress: Progress = SILENT) -> Matrix:
@@ -48,18 +54,3 @@ def mid_ranks(sample: Floats) -> Floats:
     ranks = np.full(len(sample), np.nan)
     ranks[present] = (np.cumsum(ties) - ties / 2)[position] / max(1, len(position))
     return ranks
-
-
-def to_model_scale(scale: str, outcome: Floats) -> Floats:
-    if scale == "plain":
-        return outcome
-    with np.errstate(divide="ignore"):
-        logged = np.log(outcome.clip(0)) if scale == "log" else np.log1p(outcome.clip(0))
-    return logged.clip(_LOWEST_LOG)
-
-
-def to_own_units(scale: str, modelled: Floats) -> Floats:
-    if scale == "plain":
-        return modelled
-    with np.errstate(over="ignore"):
-        return np.exp(modelled) if scale == "log" else np.expm1(modelled).clip(0)

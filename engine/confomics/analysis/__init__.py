@@ -1,1 +1,0 @@
-"""From a dataset and a question to regions, their evaluation and a locked model."""

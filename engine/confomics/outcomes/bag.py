@@ -1,0 +1,38 @@
+"""What a transductive refit works on."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from confomics.arrays import Array, Floats, Ints, Matrix
+from confomics.models.pipeline import Training
+from confomics.models.recipe import Recipe
+from confomics.progress import Progress
+
+
+@dataclass(frozen=True, eq=False)
+class Bag:
+    """Samples without an order: the training sees them sorted by content, so cannot tell which is new."""
+
+    training: Training
+    order: Ints
+    keys: Array
+    observed: Floats  # A row for each sample. That of the new sample is a placeholder.
+    groups: Ints
+    new: int | None  # The row of the sample whose outcome is unknown, if there is one.
+
+    @classmethod
+    def of(
+        cls,
+        recipe: Recipe,
+        values: Matrix,
+        keys: Array,
+        observed: Floats,
+        groups: Ints,
+        new: int | None,
+        progress: Progress,
+    ) -> "Bag":
+        order = np.argsort(keys, kind="stable")
+        return cls(
+            Training(recipe, values, order, progress.quiet(), refits=True), order, keys, observed, groups, new
+        )

@@ -1,0 +1,1 @@
+"""What `auto` chooses, whether the guarantee can be earned, and what a run will need."""

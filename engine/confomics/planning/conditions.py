@@ -1,0 +1,70 @@
+"""Where each condition of the guarantee stands for a study's own patients."""
+
+import numpy as np
+
+from confomics.findings import Finding, counted, listing
+from confomics.guards.batches import confounded
+from confomics.guards.preselection import preselection
+from confomics.results.conditions import Condition, Conditions, failed
+from confomics.study.encoding import Encoding
+from confomics.study.study import Study
+
+_LONGEST_SHORTLIST = 10_000
+_PRESELECTED = Finding(
+    "preselected-features",
+    "warning",
+    "The features were chosen using the outcome before import, so these results flatter the model.",
+    "Load the full matrix, and Confomics will select features inside the guarantee.",
+)
+
+
+def study_conditions(study: Study, encoding: Encoding) -> Conditions:
+    aside = f"{listing(study.set_aside)} was set aside." if study.set_aside else ""
+    return Conditions(
+        separate_patients=separate_patients(study),
+        blind_features=blind_features(study, encoding),
+        no_leak=Condition(
+            "established", aside or "No column that is unlike the others nearly gives the outcome."
+        ),
+        unconfounded=unconfounded(study),
+        same_meaning=Condition("established", "These samples were all read and transformed together."),
+        same_population=Condition("established", "Each patient is answered from the others of this cohort."),
+    )
+
+
+def separate_patients(study: Study) -> Condition:
+    if column := study.spec.patient_column:
+        patients = counted(len(study.drawn), "patient")
+        return Condition("established", f"“{column}” names {patients}, and every split goes by patient.")
+    return Condition("vouched", "No column names the patients, so each sample counts as a different one.")
+
+
+def blind_features(study: Study, encoding: Encoding) -> Condition:
+    spec, dataset = study.spec, study.dataset
+    if spec.preselected:
+        return failed(_PRESELECTED)
+    if spec.fixed_panel:
+        return Condition("vouched", "You vouch that the features were fixed without these samples' outcomes.")
+    if 0 < len(dataset.features) <= _LONGEST_SHORTLIST:
+        measured = encoding.narrowed(np.arange(len(dataset.features)))
+        values = measured.apply(measured.match(dataset))
+        if finding := preselection(values, study.drawn, study.target(study.drawn)):
+            return failed(finding)
+    return Condition(
+        "established", "The features show no sign of a shortlist, and every fit selects its own."
+    )
+
+
+def unconfounded(study: Study) -> Condition:
+    spec, rows = study.spec, study.labelled
+    ignored = {
+        *spec.outcome_columns,
+        *spec.not_batches,
+        *study.set_aside,
+        *filter(None, [spec.patient_column]),
+    }
+    if findings := confounded(study.dataset, rows, study.target(rows), ignored):
+        return failed(findings[0])
+    if spec.not_batches:
+        return Condition("vouched", f"You vouch that {listing(spec.not_batches)} is not a batch.")
+    return Condition("established", "No plate, run, date or site that the sheet records follows the outcome.")

@@ -1,0 +1,1 @@
+"""What the workflows yield: runs, models, and the conditions and words of a guarantee."""

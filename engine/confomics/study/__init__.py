@@ -1,0 +1,1 @@
+"""A dataset and a question, checked against each other: samples, patients, columns and encoding."""

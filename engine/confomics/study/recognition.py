@@ -1,0 +1,78 @@
+"""Filling in what the user left unsaid, from what the sheet shows."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from confomics.data.dataset import Dataset
+from confomics.findings import Finding, Refusal, listing
+from confomics.guards.codes import doubtful_codes, synonyms, unknown_codes
+from confomics.guards.patients import find_patients, patients_from
+from confomics.outcomes.kind import Outcome
+from confomics.outcomes.texts import annotation, spelling_key
+from confomics.study.spec import NO_COLUMN, AnalysisSpec
+
+
+def with_patients(dataset: Dataset, spec: AnalysisSpec) -> tuple[AnalysisSpec, list[Finding]]:
+    if spec.patient_column is not None:
+        if patients_from(dataset, spec.patient_column) is None:
+            annotation(dataset, spec.patient_column, "patient")
+        return spec, []
+    found = find_patients(dataset, set(spec.columns))
+    if found is None:
+        return replace(spec, patient=NO_COLUMN), []
+    if spec.patient == NO_COLUMN:
+        message = (
+            f"You said that each sample is a different patient, but “{found.column}” groups the samples as "
+            "patients would. If it does name them, these results are too good."
+        )
+        return spec, [Finding("patient-column-unused", "warning", message, "Choose it.", ("patient",))]
+    message = f"“{found.column}” groups the samples as patients would, so it was taken for the patient."
+    remedy = "If it is something else, choose another patient column, or none."
+    return replace(spec, patient=found.column), [
+        Finding("patients-found", "info", message, remedy, ("patient",))
+    ]
+
+
+def with_codes(
+    texts: Sequence[str], spec: AnalysisSpec, model: Outcome | None = None
+) -> tuple[AnalysisSpec, list[Finding]]:
+    """Outcomes that mean "unknown", or that are another name for a class. A `model`'s classes stay."""
+    classes = model.classes if model else ()
+    said = (*spec.unlabelled, *spec.excluded, *(value for value, _ in spec.merged))
+    settled, literal = set(map(spelling_key, said)), set(map(spelling_key, (*spec.literal, *classes)))
+    texts = [text for text in texts if text and spelling_key(text) not in settled]
+    unknown = tuple(text for text in unknown_codes(texts) if spelling_key(text) not in literal)
+    texts = [text for text in texts if text not in unknown]
+    if not model and (
+        doubtful := [text for text in doubtful_codes(texts) if spelling_key(text) not in literal]
+    ):
+        raise Refusal(
+            "doubtful-codes",
+            f"In “{spec.outcome}”, {listing(doubtful)} may be a real outcome, or a code for unknown.",
+            "Mark it as unknown, or have it taken as typed.",
+            ("unlabelled", "literal"),
+        )
+    usual = synonyms(
+        [*texts, *list(classes) * (len(texts) + 1)]
+    )  # So that a class is the commonest spelling.
+    merged = tuple((text, name) for text, name in usual.items() if spelling_key(text) not in literal)
+    findings, remedy = [], "If that is wrong, have them taken as typed."
+    if unknown:
+        message = f"In “{spec.outcome}”, {listing(unknown)} stands for an unknown outcome."
+        findings.append(Finding("unknown-codes", "info", message, remedy, ("literal",)))
+    if merged:
+        pairs = ", ".join(f"“{text}” counts as “{name}”" for text, name in merged)
+        findings.append(
+            Finding("synonyms-merged", "info", f"In “{spec.outcome}”, {pairs}.", remedy, ("literal",))
+        )
+    return replace(spec, unlabelled=(*spec.unlabelled, *unknown), merged=(*spec.merged, *merged)), findings
+
+
+def unused_meanings(typed: Sequence[str], spec: AnalysisSpec) -> list[Finding]:
+    present = {spelling_key(text) for text in set(typed)}
+    named = (*spec.unlabelled, *spec.excluded, *(value for value, _ in spec.merged))
+    absent = [value for value in named if spelling_key(value) not in present]
+    if not absent or (set(absent) <= set(spec.unlabelled) and "" in present):  # The reader blanks "NA".
+        return []
+    message = f"No sample has the outcome {listing(absent)}, so that setting changed nothing."
+    return [Finding("value-not-found", "warning", message, "Check its spelling.")]

@@ -1,0 +1,1 @@
+"""The jobs that a user starts: analyse, predict, adopt and compare."""

@@ -1,0 +1,95 @@
+"""The data of the examples: three simulated cohorts, and a real one that scikit-learn ships."""
+
+import numpy as np
+
+from confomics.arrays import Floats
+from confomics.data.dataset import Columns, Dataset
+from confomics.study.spec import AnalysisSpec
+
+Loaded = tuple[Dataset, AnalysisSpec, Dataset | None]
+
+_GENES, _PATHWAYS = 2000, 12
+
+
+def _expression(samples: int, random: np.random.Generator) -> Floats:
+    """Log expression in which genes move together in pathways. Every call has the same genes."""
+    genome = np.random.default_rng(1)
+    loadings = genome.normal(0, 0.25, (_PATHWAYS, _GENES))
+    noise = random.normal(0, 0.8, (samples, _GENES))
+    return genome.normal(8, 1.5, _GENES) + random.normal(size=(samples, _PATHWAYS)) @ loadings + noise
+
+
+def _simulated(name: str, prefix: str, values: Floats, annotations: Columns) -> Dataset:
+    samples = tuple(f"{prefix}{number:03d}" for number in range(1, len(values) + 1))
+    genes = tuple(f"SIM{number:04d}" for number in range(1, _GENES + 1))
+    return Dataset(values.astype(np.float32), samples, genes, annotations, name=f"{name} (simulated)")
+
+
+def _sexes(samples: int, random: np.random.Generator) -> tuple[str, ...]:
+    return tuple(random.choice(["female", "male"], samples).tolist())
+
+
+def response() -> Loaded:
+    random = np.random.default_rng(2)
+    responds = random.random(120) < 0.5
+    values = _expression(120, random)
+    values[:, random.choice(_GENES, 25, replace=False)] += np.outer(
+        responds, random.choice([-0.72, 0.72], 25)
+    )
+    outcome = ["responder" if one else "non-responder" for one in responds[:108]] + [""] * 12
+    annotations = {"response": tuple(outcome), "sex": _sexes(120, random)}
+    return _simulated("Drug response", "P", values, annotations), AnalysisSpec("response"), None
+
+
+def subtypes() -> Loaded:
+    random = np.random.default_rng(3)
+    names = np.array(["Subtype A", "Subtype B", "Subtype C"])
+    signatures = random.normal(0, 0.42, (3, _GENES)) * (random.random(_GENES) < 0.025)
+
+    def site(name: str, prefix: str, samples: int, drift: float) -> Dataset:
+        subtype = random.choice(3, samples, p=[0.45, 0.35, 0.2])
+        # Samples at the second site are off by different amounts, as after uneven storage.
+        offsets = np.outer(random.gamma(2, drift, samples), random.normal(size=_GENES))
+        values = _expression(samples, random) + signatures[subtype] + offsets
+        annotations = {"subtype": tuple(names[subtype].tolist()), "sex": _sexes(samples, random)}
+        return _simulated(name, prefix, values, annotations)
+
+    return (
+        site("Subtypes, first site", "A", 200, 0),
+        AnalysisSpec("subtype"),
+        site("Second site", "B", 80, 0.25),
+    )
+
+
+def sensitivity() -> Loaded:
+    random = np.random.default_rng(4)
+    resistance = random.normal(size=300)
+    values = _expression(300, random)
+    values[:, random.choice(_GENES, 30, replace=False)] += np.outer(
+        resistance, random.choice([-0.5, 0.5], 30)
+    )
+    ic50 = np.exp(0.9 * resistance + random.normal(0, 0.25, 300))
+    annotations = {
+        "IC50 (µM)": tuple(f"{value:.3g}" for value in ic50),
+        "tissue": tuple(random.choice(["breast", "colon", "lung"], 300).tolist()),
+    }
+    return (
+        _simulated("Drug sensitivity", "L", values, annotations),
+        AnalysisSpec("IC50 (µM)", confidence=0.9),
+        None,
+    )
+
+
+def biopsies() -> Loaded:
+    """Wolberg, Street and Mangasarian's Breast Cancer Wisconsin (Diagnostic) data."""
+    from sklearn.datasets import load_breast_cancer
+
+    data = load_breast_cancer()
+    dataset = Dataset(
+        data.data.astype(np.float32),
+        tuple(f"Biopsy {number}" for number in range(1, len(data.target) + 1)),
+        tuple(data.feature_names.tolist()),
+        {"diagnosis": tuple(data.target_names[data.target].tolist())},
+        name="Breast Cancer Wisconsin (Wolberg, Street and Mangasarian)",
+    )
+    return dataset, AnalysisSpec("diagnosis"), None
