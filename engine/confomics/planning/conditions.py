@@ -63,7 +63,7 @@ def unconfounded(study: Study) -> Condition:
         *study.set_aside,
         *filter(None, [spec.patient_column]),
     }
-    if findings := confounded(study.dataset, rows, study.target(rows), ignored):
+    if findings := confounded(study.dataset, rows, study.target(rows), ignored, spec.site_column):
         return failed(findings[0])
     if spec.not_batches:
         return Condition("vouched", f"You vouch that {listing(spec.not_batches)} is not a batch.")

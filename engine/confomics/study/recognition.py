@@ -17,7 +17,7 @@ def with_patients(dataset: Dataset, spec: AnalysisSpec) -> tuple[AnalysisSpec, l
         if patients_from(dataset, spec.patient_column) is None:
             annotation(dataset, spec.patient_column, "patient")
         return spec, []
-    found = find_patients(dataset, set(spec.columns))
+    found = find_patients(dataset, set(replace(spec, subset=None, holdout=None).columns))
     if found is None:
         return replace(spec, patient=NO_COLUMN), []
     if spec.patient == NO_COLUMN:

@@ -77,6 +77,7 @@ def make_study(dataset: Dataset, asked: AnalysisSpec) -> Study:
     typed = annotation(dataset, asked.outcome, "outcome")
     in_subset = chosen(dataset, asked.subset, "subset") if asked.subset else np.ones(len(typed), bool)
     spec, findings = _completed(dataset, asked, take(typed, np.flatnonzero(in_subset)))
+    dataset = as_annotations(dataset, spec.columns)  # A column that was found may stand among the features.
     findings += unused_meanings(typed, asked)
     held_out = in_subset & (chosen(dataset, spec.holdout, "hold-out") if spec.holdout else False)
 
@@ -216,6 +217,5 @@ def _with_site(study: Study) -> Study:
     if spec.site is not None:
         return study
     others = {*spec.outcome_columns, spec.patient or NO_COLUMN, *study.set_aside}
-    return replace(
-        study, spec=replace(spec, site=find_site(study.dataset, study.labelled, others) or NO_COLUMN)
-    )
+    spec = replace(spec, site=find_site(study.dataset, study.labelled, others) or NO_COLUMN)
+    return replace(study, dataset=as_annotations(study.dataset, spec.columns), spec=spec)
