@@ -22,3 +22,11 @@ def public_data():
 def _away_from_home(tmp_path_factory, monkeypatch):
     """Settings, the log and untitled projects never reach the real home folder."""
     monkeypatch.setenv("CONFOMICS_HOME", str(tmp_path_factory.mktemp("home")))
+
+
+@pytest.fixture
+def few_trees(monkeypatch):
+    from confomics.models.learners import LEARNERS
+
+    monkeypatch.setitem(LEARNERS["forest"].defaults, "trees", 8)
+    monkeypatch.setitem(LEARNERS["xgboost"].defaults, "rounds", 3)

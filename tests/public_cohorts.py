@@ -4,13 +4,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from confomics.analysis.predict import predict
-from confomics.analysis.recalibrate import recalibrate
-from confomics.analysis.run import run
-from confomics.analysis.spec import AnalysisSpec, Selection
-from confomics.analysis.study import named_columns
 from confomics.data.load import load_dataset
 from confomics.data.options import ReadOptions
+from confomics.study.spec import AnalysisSpec, Selection
+from confomics.workflows.adopt import adopt
+from confomics.workflows.analyse import analyse
+from confomics.workflows.predict import predict
 from tests.simulated import read
 
 
@@ -28,7 +27,7 @@ class PublicCohort:
 
     def load(self, root):
         matrices, sheet = self.files(root)
-        return load_dataset(matrices, [sheet], ReadOptions(annotation_columns=named_columns(self.spec())))
+        return load_dataset(matrices, [sheet], ReadOptions(annotation_columns=self.spec().columns))
 
     def spec(self, **settings):
         return AnalysisSpec(self.outcome, patient=self.patient, unlabelled=self.unlabelled, **settings)
@@ -76,8 +75,8 @@ PAPER_LYMPHOMA = {"method": "inductive", "learner": "xgboost", "guarantee": "ove
 PAPER_AFATINIB = {"method": "inductive", "learner": "forest", "highest": 16.1, "confidence": 0.9}
 
 
-def analyse(cohort, root, **settings):
-    return run(cohort.load(root), cohort.spec(**settings)).run
+def analysed(cohort, root, **settings):
+    return analyse(cohort.load(root), cohort.spec(**settings)).run
 
 
 def widths(found):
@@ -88,7 +87,7 @@ def drug_widths(root, drug):
     """Mean width at 90% with the defaults, and with an inductive forest."""
     cohort = replace(GDSC, outcome=drug)
     runs = (
-        analyse(cohort, root, confidence=0.9, **more)
+        analysed(cohort, root, confidence=0.9, **more)
         for more in ({}, {"method": "inductive", "learner": "forest"})
     )
     return [widths(read(one)).mean() for one in runs]
@@ -104,7 +103,7 @@ def adoption(model, site, local=30, draws=5):
     figures = []
     for draw in range(draws):
         rows = np.random.default_rng(draw).permutation(labelled)
-        adopted = recalibrate(model, site.take_samples(rows[:local])).model
+        adopted = adopt(model, site.take_samples(rows[:local])).model
         found = read(predict(adopted, site.take_samples(rows[local:])), "new")
         figures.append((found.covered.mean(), np.mean(found.kind == "single")))
     return np.mean(figures, axis=0)

@@ -3,11 +3,11 @@
 from functools import cache
 
 import numpy as np
-
 from confomics.analysis.predict import predict
 from confomics.analysis.recalibrate import recalibrate
 from confomics.analysis.run import run
 from confomics.analysis.spec import AnalysisSpec
+
 from confomics.data.dataset import Dataset, Source
 
 HOSTILE = ("=SUM(A1:A9)", "<b>bold</b>", "Müller-α", "Жук 2x4 -> fi")

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from confomics.analysis.answers import answers
 from confomics.data.dataset import Dataset
 
 
@@ -49,7 +48,7 @@ def annotated(data, **columns):
 
 
 def read(run, name="labelled", level=None):
-    return answers(run, run.cohort(name), level or run.spec.confidence)
+    return run.answers(run.cohort(name), level or run.spec.confidence)
 
 
 def undecided(found):
@@ -61,4 +60,4 @@ def codes(findings):
 
 
 def figures(evidence):
-    return evidence.p_values if evidence.kind == "classes" else np.hstack([evidence.lower, evidence.upper])
+    return evidence.p_values if hasattr(evidence, "p_values") else np.hstack([evidence.lower, evidence.upper])

@@ -3,47 +3,41 @@
 import numpy as np
 import pytest
 
-from confomics.analysis.inductive import fit_inductive
-from confomics.analysis.planning import prepare
-from confomics.analysis.problem import make_problem
-from confomics.analysis.samples import read_samples
-from confomics.analysis.spec import AnalysisSpec
-from confomics.analysis.transductive import TransductivePredictor
-from confomics.conformal.ranks import kept
-from confomics.models.learners import boosting, forest
-from confomics.models.outcome import Outcome
-from confomics.models.pipeline import Recipe, Training
+from confomics.methods.transductive import RefittingPredictor
+from confomics.models.learners import LEARNERS
+from confomics.models.pipeline import Training
+from confomics.models.recipe import Recipe
+from confomics.models.targets import ClassTarget
+from confomics.planning.proposal import propose
 from confomics.progress import SILENT
-from tests.simulated import cohort, repeated
+from confomics.study.samples import read_samples
+from confomics.study.spec import AnalysisSpec
+from confomics.workflows.analyse import make_problem
+from tests.simulated import annotated, cohort, repeated
 
 LEVEL = 0.8
 METHODS = ("transductive", "inductive", "cross")
-LEARNERS = ("blend", "linear", "svm", "forest", "xgboost")
 
 
-@pytest.fixture(autouse=True)
-def _few_trees(monkeypatch):
-    monkeypatch.setattr(forest, "TREES", 8)
-    monkeypatch.setattr(boosting, "ROUNDS", 3)
+pytestmark = pytest.mark.usefixtures("few_trees")
 
 
 def fresh_hits(training, fresh, spec):
     """Whether each fresh sample is covered. Nothing is withheld, which could only add to that."""
-    planned = prepare(training, spec, None)
-    study, plan = planned.study, planned.plan
-    problem = make_problem(planned.encoding.apply(training), study.samples, spec, plan)
-    if plan.method == "transductive":
-        drawn = [part[study.drawn] for part in (problem.values, problem.outcome.values, problem.groups)]
-        predictor = TransductivePredictor(
-            problem.fit(study.drawn, SILENT), problem.recipe, *drawn, np.zeros(0)
+    proposal = propose(training, spec)
+    study, plan, encoding = proposal.study, proposal.plan, proposal.encoding
+    problem = make_problem(study, plan, encoding.apply(encoding.match(training)))
+    if plan.method.leaves_one_out:
+        drawn = [part[study.drawn] for part in (problem.values, problem.observed, problem.groups)]
+        predictor = RefittingPredictor(
+            problem.fit(study.drawn, SILENT), plan.recipe, *drawn, np.zeros(0), None
         )
     else:
-        predictor = fit_inductive(problem, planned.design.final, SILENT)
-    new, rows = read_samples(fresh, spec, plan.classes, study.groups), np.arange(len(fresh.samples))
-    evidence = predictor.evidence(plan, planned.encoding.apply(fresh), rows, new.groups, [spec.confidence])
-    if plan.classes:
-        return kept(evidence.p_values, spec.confidence)[rows, new.truth.astype(int)]
-    return (evidence.lower[:, 0] <= new.truth) & (new.truth <= evidence.upper[:, 0])
+        predictor = plan.method.predictor(problem, proposal.splits.final, SILENT)
+    new, rows = read_samples(fresh, study.spec, plan.outcome, study.groups), np.arange(len(fresh.samples))
+    values, level = encoding.apply(encoding.match(fresh)), spec.confidence
+    evidence = predictor.evidence(plan.outcome, values, rows, new.groups, (level,))
+    return plan.outcome.answers(evidence, new.truth.values, rows < 0, 0 * rows, spec, level).covered
 
 
 def conforms(draw, cohorts=30, pools=(), **settings):
@@ -153,15 +147,19 @@ def test_repeated_patients(method):
 
 @pytest.mark.parametrize("method", METHODS)
 def test_the_suite_fails_when_patients_are_split(method):
-    assert not conforms(same_patients_again, 10, method=method, guarantee="overall")
+    assert not conforms(same_patients_again, 10, method=method, guarantee="overall", patient="none")
 
 
 @pytest.mark.parametrize("method", METHODS)
 def test_the_suite_fails_when_selection_is_moved_outside(method):
     def preselected(random):
         training, fresh = weak_signal(method, features=1000)(random)
-        labels = Outcome(np.unique(training.annotations["y"], return_inverse=True)[1], 2)
-        picks = Training(Recipe("linear", 2, 10), training.values, np.arange(40)).fit(labels).selected
+        labels = ClassTarget(np.unique(training.annotations["y"], return_inverse=True)[1], 2)
+        picks = (
+            Training(Recipe("linear", LEARNERS["linear"].defaults, 10), training.values, np.arange(40))
+            .fit(labels)
+            .selected
+        )
         return training.take_features(picks), fresh.take_features(picks)
 
     assert not conforms(preselected, method=method, learner="linear", guarantee="overall")
@@ -173,3 +171,37 @@ def test_per_class_calibration_holds_when_class_shares_change():
 
     assert conforms(draw, method="inductive", guarantee="per-class")
     assert not conforms(draw, method="inductive", guarantee="overall")
+
+
+def test_a_small_class_gets_the_level_that_it_supports():
+    def draw(random):
+        return annotated(cohort(random, 150, 20), y=["class 0"] * 135 + ["class 1"] * 15), cohort(
+            random, 20, 20
+        )
+
+    def with_signal(random):
+        pair = draw(random)
+        for data in pair:
+            data.values[:, :5] = random.normal(size=(len(data.values), 5))
+            data.values[:, :3] += 0.8 * (np.array(data.annotations["y"]) == "class 1")[:, None]
+        return pair
+
+    def cases_covered(**settings):
+        random, hits = np.random.default_rng(0), []
+        for training, fresh in (with_signal(random) for _ in range(25)):
+            covered = fresh_hits(training, fresh, AnalysisSpec("y", **settings))
+            hits.extend(covered[np.array(fresh.annotations["y"]) == "class 1"])
+        return np.mean(hits)
+
+    assert cases_covered() > 0.89  # 15 of 16, less the error of the simulation.
+    assert cases_covered(guarantee="overall") < 0.75
+
+
+@pytest.mark.parametrize("method", ["transductive", "inductive"])
+@pytest.mark.parametrize("tail", [0.5, 1.5])
+def test_the_automatic_scale_is_inside_the_proof(method, tail):
+    def draw(random):
+        pair = weak_signal(method, classes=0, samples=20, features=5, fresh=20)(random)
+        return [annotated(one, y=np.exp(tail * np.array(one.annotations["y"], float))) for one in pair]
+
+    assert conforms(draw, 60, method=method)

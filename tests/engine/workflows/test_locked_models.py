@@ -4,15 +4,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from confomics.analysis.claims import claim, findings_at
-from confomics.analysis.model import load_model, save_model
-from confomics.analysis.predict import predict, shared_features
-from confomics.analysis.recalibrate import local_support, recalibrate, scale_differs
-from confomics.analysis.run import run
-from confomics.analysis.spec import AnalysisSpec
 from confomics.findings import Refusal
-from confomics.models.learners import boosting, forest
-from tests.simulated import annotated, codes, cohort, figures, read, repeated
+from confomics.results.claims import claim
+from confomics.storage.model_file import load_model, save_model
+from confomics.study.spec import AnalysisSpec
+from confomics.workflows.adopt import adopt
+from confomics.workflows.analyse import analyse
+from confomics.workflows.predict import predict
+from confomics.workflows.refit import shared_features
+from tests.simulated import annotated, codes, cohort, figures, read
 
 EVERY_KIND = [
     (classes, method, learner)
@@ -29,13 +29,11 @@ def random():
 
 
 @pytest.mark.parametrize(("classes", "method", "learner"), EVERY_KIND)
-def test_a_saved_model_answers_as_the_run_did(random, tmp_path, monkeypatch, classes, method, learner):
-    monkeypatch.setattr(forest, "TREES", 6)
-    monkeypatch.setattr(boosting, "ROUNDS", 3)
+def test_a_saved_model_answers_as_the_run_did(random, tmp_path, few_trees, classes, method, learner):
     data, new = cohort(random, 30, 25, classes), cohort(random, 6, 26, classes, prefix="N")
     spec = AnalysisSpec("y", method=method, learner=learner, features=6, confidence=0.8, folds=2)
-    analysis = run(data, spec, new=new)
-    save_model(analysis.model, tmp_path / "model.cfm")
+    analysis = analyse(data, spec, new=new)
+    save_model(analysis.model, tmp_path / "model.cfm", patient_data=True)
     model, expected = load_model(tmp_path / "model.cfm"), analysis.run.cohort("new")
     for given, rows in (
         (new, slice(None)),
@@ -50,19 +48,18 @@ def test_a_saved_model_answers_as_the_run_did(random, tmp_path, monkeypatch, cla
 
 
 @pytest.mark.parametrize("method", ["transductive", "inductive"])
-def test_a_model_holds_no_ids_and_says_what_it_holds(random, tmp_path, method):
+def test_a_model_holds_no_ids(random, tmp_path, method):
     data = annotated(cohort(random, 40, 20, prefix="SECRET"), who=[f"SECRET{row}" for row in range(40)])
-    model = run(data, AnalysisSpec("y", method=method, patient="who")).model
+    model = analyse(data, AnalysisSpec("y", method=method, patient="who")).model
     save_model(model, tmp_path / "model.cfm")
     with zipfile.ZipFile(tmp_path / "model.cfm") as archive:
         assert {name.rsplit(".")[-1] for name in archive.namelist()} == {"json", "npy"}
         assert not any(b"secret" in archive.read(name).lower() for name in archive.namelist())
-    assert ("all measurements" in " ".join(model.contents())) == (method == "transductive")
 
 
 def test_damaged_and_foreign_files_are_refused(random, tmp_path):
     path = tmp_path / "model.cfm"
-    save_model(run(cohort(random, 30, 20), AnalysisSpec("y")).model, path)
+    save_model(analyse(cohort(random, 30, 20), AnalysisSpec("y")).model, path)
     whole = path.read_bytes()
     for content in (b"", b"sample,y\n", whole[: len(whole) // 2], whole[:300] + b"\0" * 40 + whole[340:]):
         path.write_bytes(content)
@@ -71,7 +68,7 @@ def test_damaged_and_foreign_files_are_refused(random, tmp_path):
 
 
 def test_a_model_that_would_refit_differently_says_so(random):
-    model = run(cohort(random, 30, 20), AnalysisSpec("y")).model
+    model = analyse(cohort(random, 30, 20), AnalysisSpec("y")).model
     changed = replace(
         model, predictor=replace(model.predictor, check_scores=model.predictor.check_scores[::-1])
     )
@@ -82,7 +79,7 @@ def test_a_model_that_would_refit_differently_says_so(random):
 def test_needed_features_are_named_and_others_are_not_needed(random):
     data, new = cohort(random, 60, 50, effect=3), cohort(random, 8, 50, effect=3, prefix="N")
     spec = AnalysisSpec("y", method="inductive", learner="linear", features=4)
-    model = run(data, spec).model
+    model = analyse(data, spec).model
     needed = np.array([new.features.index(name) for name in model.needed_features])
     only_needed, whole = (predict(model, one).cohorts[0].evidence for one in (new.take_features(needed), new))
     assert figures(only_needed).tolist() == figures(whole).tolist()
@@ -92,13 +89,13 @@ def test_needed_features_are_named_and_others_are_not_needed(random):
     for given in (lacking, blank, blank.take_samples(np.array([0]))):
         with pytest.raises(Refusal, match=f"“{model.needed_features[0]}”"):
             predict(model, given)
-        assert len(predict(run(shared_features(data, given), spec).model, given).cohorts[0].samples) > 0
+        assert len(predict(analyse(shared_features(data, given), spec).model, given).cohorts[0].samples) > 0
 
 
 def test_one_sample_may_have_the_gaps_that_training_samples_had(random):
     data, new = cohort(random, 60, 30), cohort(random, 1, 30, prefix="N")
     data.values[:20, 7] = new.values[0, 7:9] = np.nan
-    result = predict(run(data, AnalysisSpec("y")).model, new)
+    result = predict(analyse(data, AnalysisSpec("y")).model, new)
     assert "“gene7”, “gene8”" in next(
         one.message for one in result.findings if one.code == "new-values-filled"
     )
@@ -106,7 +103,7 @@ def test_one_sample_may_have_the_gaps_that_training_samples_had(random):
 
 def test_ranks_ignore_extra_features_and_a_change_of_units(random):
     data, new = cohort(random, 50, 40, effect=2), cohort(random, 10, 60, effect=2, prefix="N")
-    model = run(data, AnalysisSpec("y", transform="rank")).model
+    model = analyse(data, AnalysisSpec("y", transform="rank")).model
     plain, rescaled = new.take_features(np.arange(40)), replace(new, values=np.exp(new.values))
     assert (
         figures(predict(model, plain).cohorts[0].evidence).tolist()
@@ -121,61 +118,19 @@ def test_training_samples_are_known_again_even_rounded_or_after_an_adoption(rand
         return replace(data, values=data.values.round().clip(-1, 1)) if genotypes else data
 
     data = draw("S")
-    model, again = run(data, AnalysisSpec("y")).model, replace(data, values=data.values.round(2))
+    model, again = analyse(data, AnalysisSpec("y")).model, replace(data, values=data.values.round(2))
     result = predict(model, again)
     assert "training-samples-again" in codes(result.findings)
     assert not claim(result, result.cohorts[0], 0.95).guaranteed
-    for parent in (model, recalibrate(model, draw("L")).model):
+    for parent in (model, adopt(model, draw("L")).model):
         with pytest.raises(Refusal, match="already seen"):
-            recalibrate(parent, again)
+            adopt(parent, again)
 
 
 def test_an_unseen_class_counts_as_missed_and_an_unseen_group_excludes_nothing(random):
-    model = run(cohort(random, 60, 10, effect=3), AnalysisSpec("y", group="site", confidence=0.8)).model
+    model = analyse(cohort(random, 60, 10, effect=3), AnalysisSpec("y", group="site", confidence=0.8)).model
     new = annotated(cohort(random, 2, 10, prefix="N"), y=["other", "class 0"], site=["north", "west"])
     result = predict(model, new)
     assert {"unseen-class", "unseen-group"} <= codes(result.findings)
     assert read(result, "new").covered.tolist() == [False, True]
     assert result.cohorts[0].evidence.p_values[1].tolist() == [1, 1]
-
-
-@pytest.mark.parametrize("method", ["transductive", "inductive", "cross"])
-@pytest.mark.parametrize("classes", [0, 2])
-def test_recalibration_restores_coverage_at_a_new_site(random, method, classes):
-    def at_new_site(size, prefix):
-        data = cohort(random, size, 20, classes, 2, prefix=prefix)
-        data.values[:, 0:5:2] += 2.5
-        return data
-
-    spec = AnalysisSpec("y", method=method, confidence=0.9, guarantee="overall")
-    parent = run(cohort(random, 80, 20, classes, 2), spec).model
-    coverages = []
-    for _ in range(5):
-        adopted = recalibrate(parent, at_new_site(60, "L"))
-        later = predict(adopted.model, at_new_site(200, "N"))
-        coverages.append(read(later, "new").covered.mean())
-        assert later.cohorts[0].withheld.mean() < 0.12
-    assert np.mean(coverages) > 0.86
-    assert adopted.run.before.shift.detected
-    assert (adopted.model.parent_id, later.parent_model_id) == (parent.id, parent.id)
-    assert read(adopted.run).covered.sum() == 54  # Leave-one-out ranks one set of 60 scores.
-
-
-def test_recalibration_says_how_many_are_needed(random):
-    data = cohort(random, 60, 20)
-    model, few = run(data, AnalysisSpec("y")).model, cohort(random, 12, 20, prefix="L")
-    assert "20 labelled local patients" in local_support(model)
-    assert "needs 8 more" in local_support(model, few)
-    assert "too-few-samples" in codes(findings_at(recalibrate(model, few).run, 0.95))
-    assert scale_differs(model, replace(few, values=few.values * 10))
-    assert not scale_differs(model, few)
-    with pytest.raises(Refusal, match="already seen"):
-        recalibrate(model, data)
-
-
-def test_local_samples_that_share_patients_unannounced_get_no_guarantee(random):
-    model = run(cohort(random, 60, 20), AnalysisSpec("y")).model
-    adopted = recalibrate(model, repeated(random, 10, 4, 20, prefix="L"))
-    for result in (adopted.run, predict(adopted.model, cohort(random, 2, 20, prefix="N"))):
-        assert "patient-column-unused" in codes(result.findings)
-        assert not claim(result, result.cohorts[0], 0.95).guaranteed

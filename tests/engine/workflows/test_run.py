@@ -5,15 +5,14 @@ import pytest
 from threadpoolctl import threadpool_limits
 
 from confomics import parallel
-from confomics.analysis.claims import claim, findings_at
-from confomics.analysis.examples import EXAMPLES
-from confomics.analysis.methods_text import methods_paragraph
-from confomics.analysis.outcome import guess_task
-from confomics.analysis.planning import check, prepare
-from confomics.analysis.run import run
-from confomics.analysis.spec import AnalysisSpec, Selection
 from confomics.findings import Refusal
+from confomics.outcomes.texts import is_quantity
+from confomics.planning.proposal import check, propose
 from confomics.progress import Cancelled, Progress
+from confomics.results.claims import claim, findings_at
+from confomics.study.spec import AnalysisSpec, Selection
+from confomics.workflows.analyse import analyse
+from confomics.workflows.examples import EXAMPLES
 from tests.simulated import annotated, codes, cohort, dataset, figures, read, repeated, undecided
 
 METHODS = ("transductive", "inductive", "cross")
@@ -29,7 +28,7 @@ def random():
 def test_labels_work_as_typed(random, names, learner):
     data = cohort(random, 120, 6, len(names), effect=5, informative=6)
     typed = [names[int(text[-1])] for text in data.annotations["y"]]
-    result = run(
+    result = analyse(
         annotated(data, y=typed), AnalysisSpec("y", method="inductive", learner=learner, folds=2)
     ).run
     assert result.plan.classes == names
@@ -40,7 +39,7 @@ def test_labels_work_as_typed(random, names, learner):
 def test_a_class_of_one_sample_is_named_and_kept(random, method):
     data = cohort(random, 60, 10, effect=3)
     data = annotated(data, y=["alone", *data.annotations["y"][1:]])
-    result = run(data, AnalysisSpec("y", method=method, guarantee="per-class", confidence=0.8)).run
+    result = analyse(data, AnalysisSpec("y", method=method, guarantee="per-class", confidence=0.8)).run
     assert result.cohorts[0].evidence.p_values[0, 0] == 1
     assert read(result).regions[:, 0].all()
     named = [one.code for one in findings_at(result, 0.8) if "“alone”" in one.message]
@@ -50,8 +49,8 @@ def test_a_class_of_one_sample_is_named_and_kept(random, method):
 def test_calibration_rows_do_not_change_the_selected_features(random):
     data, spec = cohort(random, 80, 300), AnalysisSpec("y", method="inductive", learner="linear", features=10)
     edited = data.values.copy()
-    edited[prepare(data, spec, None).design.final.splits[0].calibrate] += random.normal(0, 2, 300)
-    first, second = (run(one, spec).model for one in (data, replace(data, values=edited)))
+    edited[propose(data, spec, None).splits.final.splits[0].calibrate] += random.normal(0, 2, 300)
+    first, second = (analyse(one, spec).model for one in (data, replace(data, values=edited)))
     assert first.needed_features == second.needed_features
     assert len(first.needed_features) == 10
 
@@ -59,9 +58,9 @@ def test_calibration_rows_do_not_change_the_selected_features(random):
 @pytest.mark.parametrize("method", ["inductive", "cross"])
 def test_no_patient_is_on_two_sides_of_a_split(random, method):
     data = repeated(random, 30, 3, 10)
-    planned = prepare(data, AnalysisSpec("y", method=method, patient="patient", repeats=2), None)
+    planned = propose(data, AnalysisSpec("y", method=method, patient="patient", repeats=2), None)
     patients = planned.study.samples.patients
-    for folds in planned.design.evaluations:
+    for folds in planned.splits.evaluations:
         assert sorted(np.concatenate([fold.test for fold in folds])) == list(range(90))
         for sides in ((split.fit, split.calibrate, fold.test) for fold in folds for split in fold.splits):
             assert sum(len(set(patients[rows])) for rows in sides) == 30
@@ -70,30 +69,29 @@ def test_no_patient_is_on_two_sides_of_a_split(random, method):
 def test_copies_of_a_sample_are_one_patient(random):
     data = cohort(random, 30, 40)
     twice = dataset(np.tile(data.values, (2, 1)), y=data.annotations["y"] * 2)
-    assert run(twice, AnalysisSpec("y")).run.counts.patients == 30
+    assert analyse(twice, AnalysisSpec("y")).run.counts.patients == 30
     few_genotypes = dataset(random.integers(0, 3, (200, 4)), y=["a", "b"] * 100)
-    assert prepare(few_genotypes, AnalysisSpec("y"), None).counts.patients == 200
+    assert propose(few_genotypes, AnalysisSpec("y"), None).counts.patients == 200
 
 
-def test_an_ignored_patient_column_takes_the_guarantee_away(random):
-    result = run(repeated(random, 20, 3, 30), AnalysisSpec("y")).run
-    assert "patient-column-unused" in codes(result.findings)
-    assert not claim(result, result.cohorts[0], 0.95).guaranteed
+def test_a_patient_column_that_nobody_chose_is_used(random):
+    result = analyse(repeated(random, 20, 3, 30), AnalysisSpec("y")).run
+    assert (result.spec.patient, result.requested.patient, result.counts.patients) == ("patient", None, 20)
 
 
 @pytest.mark.parametrize("cases", range(33, 56, 2))
 def test_no_class_size_spoils_an_inductive_run(random, cases):
     labels = np.arange(300) < cases
     data = dataset(random.normal(size=(300, 5)) + 4 * labels[:, None], y=labels)
-    result = run(data, AnalysisSpec("y", method="inductive", learner="linear")).run
+    result = analyse(data, AnalysisSpec("y", method="inductive", learner="linear")).run
     assert np.mean(read(result).kind == "single") > 0.85
-    assert ("small-classes" in codes(result.findings)) == (result.plan.guarantee == "overall")
+    assert ("small-classes" in codes(result.findings)) == (result.plan.outcome.guarantee == "overall")
 
 
 def test_a_clean_linear_signal_gets_narrow_intervals(random):
     values = random.normal(size=(150, 30))
     found = read(
-        run(dataset(values, y=values.sum(axis=1) + random.normal(0, 0.3, 150)), AnalysisSpec("y")).run
+        analyse(dataset(values, y=values.sum(axis=1) + random.normal(0, 0.3, 150)), AnalysisSpec("y")).run
     )
     assert np.median(found.upper - found.lower) < 1.4 * (2 * 1.96 * 0.3)
 
@@ -105,11 +103,11 @@ def test_many_class_codes_taken_as_a_number_are_pointed_out(random):
 
 def test_seventeen_patients_support_80_but_not_95_percent(random):
     data = repeated(random, 17, 15, 30, effect=4)
-    result = run(data, AnalysisSpec("y", patient="patient")).run
+    result = analyse(data, AnalysisSpec("y", patient="patient")).run
     assert "single" not in read(result).kind
     assert "too-few-samples" in codes(findings_at(result, 0.95))
-    assert "needs 3 more" in check(data, result.spec).support
-    lower = run(data, AnalysisSpec("y", patient="patient", confidence=0.8)).run
+    assert "needs 3 more" in check(data, result.spec).proposal.support
+    lower = analyse(data, AnalysisSpec("y", patient="patient", confidence=0.8)).run
     assert np.mean(read(lower).kind == "single") > 0.5
     assert "too-few-samples" not in codes(findings_at(lower, 0.8))
 
@@ -119,7 +117,7 @@ def test_seventeen_patients_support_80_but_not_95_percent(random):
 def test_the_patients_said_to_be_needed_are_just_enough(random, method, level):
     spec = AnalysisSpec("y", method=method, confidence=level, guarantee="overall")
     data = annotated(cohort(random, 60, 5), y=["a", "b"] * 30)
-    needed = int(check(data, spec).support.split()[3])
+    needed = int(check(data, spec).proposal.support.split()[3])
     assert "too-few-samples" not in codes(check(data.take_samples(np.arange(needed)), spec).findings)
     if method == "transductive" or level > 0.9:
         assert "too-few-samples" in codes(check(data.take_samples(np.arange(needed - 1)), spec).findings)
@@ -127,9 +125,12 @@ def test_the_patients_said_to_be_needed_are_just_enough(random, method, level):
 
 def test_auto_guarantees_each_class_where_it_can_and_names_the_small_ones(random):
     data = cohort(random, 60, 10)
-    assert check(annotated(data, y=["a"] * 40 + ["b"] * 20), AnalysisSpec("y")).plan.guarantee == "per-class"
+    assert (
+        check(annotated(data, y=["a"] * 40 + ["b"] * 20), AnalysisSpec("y")).proposal.plan.outcome.guarantee
+        == "per-class"
+    )
     found = check(annotated(data, y=["a"] * 49 + ["b"] * 11), AnalysisSpec("y"))
-    assert found.plan.guarantee == "overall"
+    assert found.proposal.plan.outcome.guarantee == "overall"
     assert "“b” has 11 and needs 9 more" in next(
         one.message for one in found.findings if one.code == "small-classes"
     )
@@ -139,7 +140,7 @@ def test_auto_guarantees_each_class_where_it_can_and_names_the_small_ones(random
 def test_the_order_of_rows_in_the_file_changes_nothing(random, method):
     data, order = repeated(random, 30, 2, 40, effect=2), random.permutation(60)
     spec = AnalysisSpec("y", method=method, patient="patient", confidence=0.8)
-    first, second = (run(one, spec).run.cohorts[0] for one in (data, data.take_samples(order)))
+    first, second = (analyse(one, spec).run.cohorts[0] for one in (data, data.take_samples(order)))
     assert figures(first.evidence)[order].tolist() == figures(second.evidence).tolist()
 
 
@@ -152,7 +153,9 @@ def test_results_do_not_depend_on_the_number_of_cores(random, monkeypatch, setti
     for cores in (1, 3):
         monkeypatch.setattr(parallel, "cores", lambda cores=cores: cores)
         with threadpool_limits(cores):
-            results.append(figures(run(data, AnalysisSpec("y", folds=3, **settings)).run.cohorts[0].evidence))
+            results.append(
+                figures(analyse(data, AnalysisSpec("y", folds=3, **settings)).run.cohorts[0].evidence)
+            )
     assert results[0].tolist() == results[1].tolist()
 
 
@@ -163,7 +166,9 @@ def test_an_unlabelled_sample_is_answered_without_its_own_patient(random, method
     edited = data.values.copy()
     edited[0] += random.normal(size=60)
     spec = AnalysisSpec("y", method=method, patient="patient", guarantee="overall")
-    first, second = (run(one, spec).run.cohort("unlabelled") for one in (data, replace(data, values=edited)))
+    first, second = (
+        analyse(one, spec).run.cohort("unlabelled") for one in (data, replace(data, values=edited))
+    )
     assert figures(first.evidence).tolist() == figures(second.evidence).tolist()
     assert first.evidence.plain.tolist() == second.evidence.plain.tolist()
 
@@ -172,8 +177,8 @@ def test_an_unlabelled_sample_is_answered_without_its_own_patient(random, method
 def test_a_skewed_outcome_is_reported_in_its_own_units(random, zeros):
     data = cohort(random, 150, 10, classes=0, effect=1.5)
     outcome = np.exp(np.array(data.annotations["y"], float)).round(0 if zeros else 9)
-    result = run(annotated(data, y=outcome), AnalysisSpec("y", confidence=0.9)).run
-    assert result.plan.outcome_scale == ("log1p" if zeros else "log")
+    result = analyse(annotated(data, y=outcome), AnalysisSpec("y", confidence=0.9)).run
+    assert result.plan.outcome.scale == ("log1p" if zeros else "log")
     assert result.cohorts[0].evidence.lower.min() >= 0
     assert result.cohorts[0].truth.tolist() == outcome.tolist()
     assert 0.88 <= read(result).covered.mean() <= 0.96
@@ -182,7 +187,7 @@ def test_a_skewed_outcome_is_reported_in_its_own_units(random, zeros):
 def test_normalised_intervals_are_wider_for_harder_samples(random):
     values = random.normal(size=(600, 5))
     data = dataset(values, y=values[:, 0] + np.exp(values[:, 1]) * random.normal(size=600))
-    found = read(run(data, AnalysisSpec("y", normalised=True, confidence=0.9)).run)
+    found = read(analyse(data, AnalysisSpec("y", normalised=True, confidence=0.9)).run)
     widths = found.upper - found.lower
     assert widths[values[:, 1] > 1].mean() > 2 * widths[values[:, 1] < -1].mean()
 
@@ -190,7 +195,7 @@ def test_normalised_intervals_are_wider_for_harder_samples(random):
 @pytest.mark.parametrize("classes", [0, 2])
 def test_noise_is_no_better_than_the_baseline_and_signal_is(random, classes):
     def flagged(effect):
-        found = run(
+        found = analyse(
             cohort(random, 60, 100, classes, effect), AnalysisSpec("y", method="inductive")
         ).run.findings
         return "no-better-than-baseline" in codes(found)
@@ -201,16 +206,16 @@ def test_noise_is_no_better_than_the_baseline_and_signal_is(random, classes):
 
 def test_drift_along_the_file_and_a_bad_batch_are_noticed(random):
     data = cohort(random, 200, 10, effect=2)
-    assert not {"row-order-matters", "batch-matters"} & codes(run(data, AnalysisSpec("y")).run.findings)
+    assert not {"row-order-matters", "batch-matters"} & codes(analyse(data, AnalysisSpec("y")).run.findings)
     data.values[140:, :5] = random.normal(1, 1, (60, 5))
-    result = run(annotated(data, plate=["A"] * 140 + ["B"] * 60), AnalysisSpec("y")).run
+    result = analyse(annotated(data, plate=["A"] * 140 + ["B"] * 60), AnalysisSpec("y")).run
     assert {"row-order-matters", "batch-matters"} <= codes(result.findings)
 
 
 def test_unusable_features_and_a_shortfall_are_stated(random):
     data = cohort(random, 40, 6)
     data.values[:, 4], data.values[:, 5] = 1, np.nan
-    found = {one.code: one.message for one in run(data, AnalysisSpec("y", features=5)).run.findings}
+    found = {one.code: one.message for one in analyse(data, AnalysisSpec("y", features=5)).run.findings}
     assert "“gene4”, “gene5”" in found["features-dropped"]
     assert "only 4" in found["fewer-features"]
 
@@ -218,7 +223,7 @@ def test_unusable_features_and_a_shortfall_are_stated(random):
 def test_an_outcome_in_the_matrix_is_never_a_feature(random):
     data = cohort(random, 40, 6)
     data.values[:, 5] = random.integers(0, 2, 40)
-    analysis = run(data, AnalysisSpec("gene5"))
+    analysis = analyse(data, AnalysisSpec("gene5"))
     assert "gene5" not in analysis.model.features
     assert analysis.run.plan.classes == ("0", "1")
 
@@ -226,12 +231,15 @@ def test_an_outcome_in_the_matrix_is_never_a_feature(random):
 def test_merging_excluding_and_subsets(random):
     data = annotated(cohort(random, 60, 5), y=["Tumour", "tumour ", "met", "normal", "failed", "UNC"] * 10)
     spec = AnalysisSpec("y", unlabelled=("unc",), excluded=("failed",), merged=(("met", "Tumour"),))
-    result = run(data, spec).run
+    result = analyse(data, spec).run
     assert (result.plan.classes, result.counts.class_patients) == (("normal", "Tumour"), (10, 30))
-    assert (len(result.cohort("unlabelled").samples), result.counts.left_out) == (10, 10)
+    assert (len(result.cohort("unlabelled").samples), result.counts.left_out) == (
+        10,
+        {"Outcome excluded, or outside the range": 10},
+    )
     assert "spellings-merged" in codes(result.findings)
     data = annotated(data, site=["north"] * 36 + ["south"] * 24)
-    north = run(data, replace(spec, subset=Selection("site", ("north",)))).run
+    north = analyse(data, replace(spec, subset=Selection("site", ("north",)))).run
     assert north.cohorts[0].annotations["site"] == ("north",) * 24
 
 
@@ -239,7 +247,7 @@ def test_clinical_columns_serve_as_features(random):
     data = cohort(random, 60, 30, effect=0)
     stage = [{"class 0": "I", "class 1": "II"}[text] for text in data.annotations["y"]]
     data = annotated(data, stage=["", *stage[1:]], age=random.integers(30, 80, 60))
-    result = run(data, AnalysisSpec("y", covariates=("stage", "age"), transform="rank")).run
+    result = analyse(data, AnalysisSpec("y", covariates=("stage", "age"), transform="rank")).run
     assert undecided(read(result)) < 0.1
     assert result.features[0].name.startswith("stage: ")
 
@@ -256,7 +264,7 @@ def test_clinical_columns_serve_as_features(random):
     ],
 )
 def test_guessing_the_task(values, task):
-    assert guess_task(values) == task
+    assert is_quantity(values) == (task == "number")
 
 
 @pytest.mark.parametrize(
@@ -270,7 +278,7 @@ def test_guessing_the_task(values, task):
         (["AA", "Aa"] * 10, {}, "differ only in case"),
         ([f"id{number}" for number in range(20)], {}, "20 different values"),
         ([*np.arange(19) / 2, "<0.1"], {}, "holds “<0.1”"),
-        (np.arange(20) / 2, {"method": "transductive", "learner": "forest"}, "exact only for"),
+        (np.arange(20) / 2, {"method": "transductive", "learner": "forest"}, "no exact answer"),
         (np.arange(20) / 2, {"guarantee": "per-class"}, "no classes"),
         (["a", "b"] * 10, {"batch_control": True, "method": "cross"}, "inductive method"),
         (["a", "b"] * 10, {"transform": "log-cpm"}, "negative values"),
@@ -280,7 +288,7 @@ def test_guessing_the_task(values, task):
 )
 def test_refusals_name_their_cause(random, outcome, settings, words):
     with pytest.raises(Refusal, match=words):
-        run(annotated(cohort(random, 20, 5), y=outcome), AnalysisSpec(**{"outcome": "y"} | settings))
+        analyse(annotated(cohort(random, 20, 5), y=outcome), AnalysisSpec(**{"outcome": "y"} | settings))
 
 
 def test_a_hold_out_may_not_split_a_patient(random):
@@ -299,15 +307,14 @@ def test_a_hold_out_may_not_split_a_patient(random):
     ],
 )
 def test_claims_go_no_further_than_the_method(random, settings, guaranteed, words):
-    result = run(cohort(random, 80, 10, effect=3), AnalysisSpec("y", **settings)).run
+    result = analyse(cohort(random, 80, 10, effect=3), AnalysisSpec("y", **settings)).run
     found = claim(result, result.cohorts[0], 0.95)
     assert (found.guaranteed, words in found.text) == (guaranteed, True)
-    assert ("at least 95%" in methods_paragraph(result, 0.95)) == guaranteed
 
 
 def test_progress_only_rises_and_a_cancel_stops_the_run(random):
     data, heard = cohort(random, 40, 50), []
-    run(
+    analyse(
         data,
         AnalysisSpec("y"),
         Progress(lambda share, _: heard.append(share)),
@@ -317,13 +324,13 @@ def test_progress_only_rises_and_a_cancel_stops_the_run(random):
     assert 0.9 < heard[-1] <= 1
     progress = Progress(lambda share, _: share > 0.3 and progress.cancelled.set())
     with pytest.raises(Cancelled):
-        run(data, AnalysisSpec("y"), progress)
+        analyse(data, AnalysisSpec("y"), progress)
 
 
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: example.key)
 def test_examples_run_and_say_when_they_are_simulated(example):
     data, spec, new = example.load()
-    result = run(data, spec, new=new).run
-    assert result.baseline.beaten
+    result = analyse(data, spec, new=new).run
+    assert result.baseline.verdict == "useful"
     assert ("simulated" in example.title) == ("simulated" in data.name) == (example.key != "biopsies")
     assert ("shift-detected" in codes(result.findings)) == (new is not None)

@@ -3,16 +3,17 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from confomics.analysis.automatic import choose_guarantee
-from confomics.analysis.run import run
-from confomics.analysis.spec import AnalysisSpec
 from confomics.conformal.ranks import kept
-from confomics.models.learners import boosting, forest
-from confomics.models.outcome import Outcome
-from confomics.models.pipeline import Recipe, Training
+from confomics.models.pipeline import Training
+from confomics.models.targets import ClassTarget, NumberTarget
+from confomics.outcomes.classes import Classes
+from confomics.outcomes.kind import Room
+from confomics.outcomes.scale import fenced_scale, reachable_scales
+from confomics.study.spec import AnalysisSpec
+from confomics.workflows.analyse import analyse
 from tests.simulated import cohort, dataset, figures, read
 
-TRANSDUCTIVE = AnalysisSpec("y", method="transductive", guarantee="overall", folds=2)
+TRANSDUCTIVE = AnalysisSpec("y", method="transductive", guarantee="overall", folds=2, patient="none")
 
 
 @pytest.mark.parametrize("guarantee", ["overall", "per-class"])
@@ -20,15 +21,15 @@ TRANSDUCTIVE = AnalysisSpec("y", method="transductive", guarantee="overall", fol
 def test_p_values_equal_a_refit_from_scratch(learner, features, guarantee):
     random = np.random.default_rng(0)
     data, new = cohort(random, 24, 300, 3), cohort(random, 3, 300, 3, prefix="N")
-    result = run(
+    result = analyse(
         data, replace(TRANSDUCTIVE, learner=learner, features=features, guarantee=guarantee), new=new
     ).run
     labels = result.cohorts[0].truth.astype(int)
 
     def brute_force(others, known, sample, candidate):
         bag, outcome = np.vstack([others, sample]), np.append(known, candidate)
-        training = Training(Recipe(learner, 3, features), bag, np.arange(len(bag)))
-        scores = 1 - training.own_probabilities(Outcome(outcome, 3))[np.arange(len(bag)), outcome]
+        training = Training(result.plan.recipe, bag, np.arange(len(bag)))
+        scores = 1 - training.own_probabilities(ClassTarget(outcome, 3))[np.arange(len(bag)), outcome]
         return np.mean(
             scores[outcome == candidate if guarantee == "per-class" else slice(None)] >= scores[-1]
         )
@@ -45,13 +46,15 @@ def test_p_values_equal_a_refit_from_scratch(learner, features, guarantee):
 def test_intervals_equal_a_refit_at_every_candidate_outcome(learner, features):
     random = np.random.default_rng(1)
     data, new = cohort(random, 29, 40, 0, 2, 2), cohort(random, 1, 40, 0, 2, 2, prefix="N")
-    result = run(data, replace(TRANSDUCTIVE, learner=learner, features=features, confidence=0.8), new=new).run
-    training = Training(Recipe(learner, 0, features), np.vstack([data.values, new.values]), np.arange(30))
+    result = analyse(
+        data, replace(TRANSDUCTIVE, learner=learner, features=features, confidence=0.8), new=new
+    ).run
+    training = Training(result.plan.recipe, np.vstack([data.values, new.values]), np.arange(30))
     grid, inside = np.arange(-10, 10, 0.02), []
     for candidate in grid:
         outcome = np.append(result.cohorts[0].truth, candidate)
         fifths = np.array([-1.28, -0.52, 0, 0.52, 1.28])[outcome.argsort().argsort() // 6]
-        residuals = np.abs(training.left_out_residuals(Outcome(fifths, 0), outcome[:, None]))
+        residuals = np.abs(training.left_out_residuals(NumberTarget(fifths), outcome[:, None]))
         inside.append(kept(np.mean(residuals >= residuals[-1]), 0.8))
     found = read(result, "new")
     assert (found.lower[0], found.upper[0]) == pytest.approx(
@@ -61,15 +64,15 @@ def test_intervals_equal_a_refit_at_every_candidate_outcome(learner, features):
 
 @pytest.mark.parametrize("twins", [False, True])
 @pytest.mark.parametrize("learner", ["blend", "linear", "svm", "forest", "xgboost"])
-def test_neither_row_order_nor_ids_change_a_p_value(learner, twins, monkeypatch):
-    monkeypatch.setattr(forest, "TREES", 6)
-    monkeypatch.setattr(boosting, "ROUNDS", 2)
+def test_neither_row_order_nor_ids_change_a_p_value(learner, twins, few_trees):
     random = np.random.default_rng(2)
     data = cohort(random, 24, 3 if twins else 30, informative=2)
     values, order = (data.values > 0) if twins else data.values, random.permutation(24)
     labels = np.array(data.annotations["y"])
     spec = replace(TRANSDUCTIVE, learner=learner, features=2)
-    first, second = (run(dataset(values[rows], y=labels[rows]), spec).run for rows in (np.arange(24), order))
+    first, second = (
+        analyse(dataset(values[rows], y=labels[rows]), spec).run for rows in (np.arange(24), order)
+    )
     assert figures(first.cohorts[0].evidence)[order].tolist() == figures(second.cohorts[0].evidence).tolist()
 
 
@@ -79,7 +82,7 @@ def test_a_samples_own_outcome_never_reaches_its_region(classes):
     outcomes = list(data.annotations["y"])
     outcomes[0] = next(text for text in outcomes if text != outcomes[0])
     spec = replace(TRANSDUCTIVE, outcome_scale="plain")
-    first, second = (run(one, spec).run.cohorts[0] for one in (data, dataset(data.values, y=outcomes)))
+    first, second = (analyse(one, spec).run.cohorts[0] for one in (data, dataset(data.values, y=outcomes)))
     np.testing.assert_allclose(figures(first.evidence)[0], figures(second.evidence)[0], atol=1e-6)
 
 
@@ -87,7 +90,31 @@ def test_the_choice_of_guarantee_treats_the_new_patient_like_the_others():
     """Whichever member of a bag is the new one, all are ranked by the same rule."""
     for bag in np.ndindex(4, 4, 4):
         sizes = np.array(bag) + 18
-        apart = {
-            label in choose_guarantee(tuple(sizes - np.eye(3, dtype=int)[label]), 20)[1] for label in range(3)
-        }
+        apart = set()
+        for label in range(3):
+            labels = np.repeat(np.arange(3.0), sizes - np.eye(3, dtype=int)[label])
+            room = Room(labels[:, None], np.arange(len(labels)), 20, calibrate=True, pooled=False)
+            apart.add(label in Classes(("a", "b", "c")).settled(AnalysisSpec("y"), room).ranked_apart)
         assert apart == {bool(sizes.min() >= 20)}
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_every_scale_that_a_new_outcome_could_lead_to_is_allowed_for(seed):
+    random = np.random.default_rng(seed)
+    known = np.exp(random.uniform(0.3, 0.9) * random.standard_t(3, 20))
+    allowed = reachable_scales(known, "auto")
+    for newcomer in np.exp(np.linspace(-6, 6, 200)):
+        true = fenced_scale(np.append(known, newcomer), "auto")
+        assert any(
+            np.array_equal(one.modelled(known), true.modelled(known))
+            and one.low >= true.low
+            and one.high <= true.high
+            for one in allowed
+        )
+
+
+def test_far_outliers_do_not_widen_the_intervals_of_the_rest():
+    data = cohort(np.random.default_rng(4), 120, 10, classes=0, effect=3)
+    spoilt = dataset(data.values, y=["1e9", "-1e7", *data.annotations["y"][2:]])
+    clean, found = (read(analyse(one, replace(TRANSDUCTIVE, confidence=0.9)).run) for one in (data, spoilt))
+    assert np.median(found.upper - found.lower) < 3 * np.median(clean.upper - clean.lower)

@@ -1,36 +1,36 @@
 import numpy as np
 import pytest
 
-from confomics.analysis.predict import predict
-from confomics.analysis.run import run
+from confomics.workflows.analyse import analyse
+from confomics.workflows.predict import predict
 from tests import public_cohorts as public
-from tests.public_cohorts import CLASSIFICATION, analyse
+from tests.public_cohorts import CLASSIFICATION, analysed
 from tests.simulated import codes, read, undecided
 
 
 def test_infliximab_as_published(public_data):
-    found = read(analyse(public.INFLIXIMAB, public_data, **public.PAPER_INFLIXIMAB), "new")
+    found = read(analysed(public.INFLIXIMAB, public_data, **public.PAPER_INFLIXIMAB), "new")
     assert len(found.kind) == 16
     assert found.covered.sum() >= 15
     assert 16 * undecided(found) <= 3
 
 
 def test_lymphoma_as_published(public_data):
-    result = analyse(public.LYMPHOMA, public_data, **public.PAPER_LYMPHOMA)
+    result = analysed(public.LYMPHOMA, public_data, **public.PAPER_LYMPHOMA)
     assert 0.93 <= read(result).covered.mean() <= 0.975
     assert undecided(read(result)) <= 0.42
     assert read(result, "unlabelled").regions.shape == (278, 3)
 
 
 def test_afatinib_as_published(public_data):
-    result = analyse(public.AFATINIB, public_data, **public.PAPER_AFATINIB)
+    result = analysed(public.AFATINIB, public_data, **public.PAPER_AFATINIB)
     assert result.counts.samples == 684
     for level in (0.85, 0.9, 0.95):
         assert read(result, level=level).covered.mean() == pytest.approx(level, abs=0.03)
 
 
 def test_lymphoma_with_defaults(public_data):
-    result = analyse(public.LYMPHOMA, public_data)
+    result = analysed(public.LYMPHOMA, public_data)
     found, truth = read(result), result.cohorts[0].truth
     assert min(found.covered[truth == label].mean() for label in range(3)) >= 0.935
     assert undecided(found) <= 0.3
@@ -38,7 +38,7 @@ def test_lymphoma_with_defaults(public_data):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_afatinib_with_defaults(public_data, seed):
-    result = analyse(public.AFATINIB, public_data, confidence=0.9, seed=seed)
+    result = analysed(public.AFATINIB, public_data, confidence=0.9, seed=seed)
     found = read(result)
     assert len(found.kind) == 758
     assert 0.87 <= found.covered.mean() <= 0.94
@@ -50,7 +50,7 @@ def test_afatinib_with_defaults(public_data, seed):
 def test_auto_leaves_at_most_half_as_many_undecided(public_data):
     ours, published = (
         [
-            read(analyse(cohort, public_data, guarantee="overall", **recipe))
+            read(analysed(cohort, public_data, guarantee="overall", **recipe))
             for cohort in CLASSIFICATION.values()
         ]
         for recipe in ({}, public.PUBLISHED_RECIPE)
@@ -67,7 +67,7 @@ def test_auto_intervals_are_narrower_than_a_forests(public_data):
 @pytest.mark.parametrize("site", ["AML 2", "AML 3"])
 def test_another_study_gets_few_wrong_answers(public_data, site):
     first = CLASSIFICATION["AML 1"]
-    model = run(first.load(public_data), first.spec(confidence=0.9)).model
+    model = analyse(first.load(public_data), first.spec(confidence=0.9)).model
     result = predict(model, CLASSIFICATION[site].load(public_data))
     assert "shift-detected" in codes(result.findings)
     assert public.wrong_single_share(read(result, "new")) <= 0.1
@@ -75,7 +75,7 @@ def test_another_study_gets_few_wrong_answers(public_data, site):
 
 def test_ranks_and_thirty_labels_adopt_a_model(public_data):
     first = CLASSIFICATION["AML 1"]
-    model = run(
+    model = analyse(
         first.load(public_data), first.spec(confidence=0.9, guarantee="overall", transform="rank")
     ).model
     covered, single = public.adoption(model, CLASSIFICATION["AML 3"].load(public_data))
