@@ -4,28 +4,30 @@ import io
 import os
 import shutil
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
-from confomics.archive import read_archive, write_archive
 from confomics.progress import Progress
+from confomics.storage.archive import read_archive, write_archive
 from confomics.storage.database import Database
+from confomics.storage.entry import Entry, Kind
 from confomics.storage.faults import fault
-
-T = TypeVar("T")
+from confomics.storage.schemas import CONTENTS
 
 CHUNK_BYTES = 4 * 2**20
 
 
-def write_content(database: Database, entry: int, value: object, progress: Progress, about: int = 0) -> None:
+def write_content(
+    database: Database, entry: int, kind: Kind, value: object, progress: Progress, about: int = 0
+) -> None:
     """`about` is the expected number of bytes, for the progress."""
     writer = _Writer(database, entry, progress, about)
-    write_archive(value, writer)  # type: ignore[arg-type]
+    write_archive(CONTENTS[kind], value, writer)  # type: ignore[arg-type]
     writer.store_pending()
 
 
-def read_content(database: Database, entry: int, kind: type[T], name: str, progress: Progress) -> T:
-    with io.BufferedReader(_Reader(database, entry, progress)) as file:
-        return read_archive(kind, file, name)
+def read_content(database: Database, entry: Entry, progress: Progress) -> Any:
+    with io.BufferedReader(_Reader(database, entry.id, progress)) as file:
+        return read_archive(CONTENTS[entry.kind], file, entry.name, entry.kind)
 
 
 def require_room(path: Path, chunk_bytes: int = CHUNK_BYTES) -> None:

@@ -14,9 +14,9 @@ from pathlib import Path
 from confomics.files import replacing
 from confomics.findings import Refusal
 from confomics.progress import Progress
+from confomics.storage.archive import FORMAT_VERSION
 from confomics.storage.faults import explained, fault
 
-FORMAT_VERSION = 1
 APPLICATION_ID = int.from_bytes(b"CFMX", "big")
 _PAGES_PER_TURN = 256
 

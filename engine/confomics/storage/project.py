@@ -1,37 +1,31 @@
 """A project: datasets, analyses, models and comparisons in one file, each saved as it is finished."""
 
-from __future__ import annotations
-
 import os
 import sqlite3
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, fields, replace
+from dataclasses import fields, replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, TypeVar, get_args
+from typing import Any, Self, TypeVar
 from weakref import WeakValueDictionary
 
-from confomics.analysis.results import Run
 from confomics.data.dataset import Dataset
 from confomics.findings import Finding, Refusal
 from confomics.progress import SILENT, Progress
+from confomics.results.model import Model
+from confomics.results.runs import Run
 from confomics.shift.comparison import Comparison
+from confomics.storage.archive import FORMAT_VERSION, damaged
 from confomics.storage.chunks import erase_content, read_content, require_room, write_content
 from confomics.storage.database import Database, create_file
 from confomics.storage.entry import LINKS, Entry, Kind
 from confomics.storage.faults import fault
-
-if TYPE_CHECKING:
-    from confomics.analysis.model import Model
+from confomics.storage.schemas import CONTENTS
+from confomics.storage.schemas.shift import Comparisons
 
 T = TypeVar("T")
-
-
-@dataclass(frozen=True, eq=False)
-class Comparisons:
-    items: tuple[Comparison, ...]
 
 
 class Project:
@@ -94,10 +88,25 @@ class Project:
             entry for entry in self.entries() if dataset_id in (entry.dataset_id, entry.new_dataset_id)
         )
 
-    def add_dataset(self, dataset: Dataset, name: str = "", progress: Progress = SILENT) -> Entry:
-        with self._adding() as added:
-            self._write(added, dataset, progress, kind="dataset", name=name or dataset.name or "Dataset")
+    def add(
+        self,
+        kind: Kind,
+        content: object,
+        name: str,
+        progress: Progress = SILENT,
+        *,
+        instead_of: int | None = None,
+        **links: int | None,
+    ) -> Entry:
+        """For content that grows, the entry `instead_of` goes in the same step, and leaves its note."""
+        outdated = [] if instead_of is None else [self.entry(instead_of)]
+        note = outdated[0].note if outdated else ""
+        with self._adding([entry.id for entry in outdated]) as added:
+            self._write(added, content, progress, kind=kind, name=name, note=note, **links)
         return self.entry(added[-1])
+
+    def add_dataset(self, dataset: Dataset, name: str = "", progress: Progress = SILENT) -> Entry:
+        return self.add("dataset", dataset, name or dataset.name or "Dataset", progress)
 
     def add_analysis(
         self,
@@ -129,9 +138,7 @@ class Project:
         return self.entry(added[-1])
 
     def add_model(self, model: Model, name: str = "", progress: Progress = SILENT) -> Entry:
-        with self._adding() as added:
-            self._write(added, model, progress, kind="model", name=name or model.spec.outcome)
-        return self.entry(added[-1])
+        return self.add("model", model, name or model.spec.outcome, progress)
 
     def add_comparisons(
         self,
@@ -142,25 +149,35 @@ class Project:
         new_dataset_id: int | None = None,
         progress: Progress = SILENT,
     ) -> Entry:
-        content = Comparisons(tuple(comparisons))
-        links = {"dataset_id": dataset_id, "new_dataset_id": new_dataset_id}
-        with self._adding() as added:
-            self._write(added, content, progress, kind="comparisons", name=name or "Comparison", **links)
-        return self.entry(added[-1])
+        content, name = Comparisons(tuple(comparisons)), name or "Comparison"
+        return self.add(
+            "comparisons", content, name, progress, dataset_id=dataset_id, new_dataset_id=new_dataset_id
+        )
+
+    def load(self, entry_id: int, holder: type[T], progress: Progress = SILENT) -> T:
+        """An entry of an earlier format is migrated in memory, and stays in the file as it is."""
+        entry = self.entry(entry_id)
+        content = self._loaded.get(entry_id)
+        if content is None:
+            try:
+                content = self._loaded[entry_id] = read_content(self._database, entry, progress)
+            finally:
+                self.entry(entry_id)  # If it was deleted meanwhile, say that and not "damaged".
+        if not isinstance(content, holder):
+            raise damaged(entry.name, holder.__name__.lower())
+        return content
 
     def dataset(self, entry_id: int, progress: Progress = SILENT) -> Dataset:
-        return self._load(entry_id, Dataset, progress)
+        return self.load(entry_id, Dataset, progress)
 
     def run(self, entry_id: int, progress: Progress = SILENT) -> Run:
-        return self._load(entry_id, Run, progress)
+        return self.load(entry_id, Run, progress)
 
     def model(self, entry_id: int, progress: Progress = SILENT) -> Model:
-        from confomics.analysis.model import Model
-
-        return self._load(entry_id, Model, progress)
+        return self.load(entry_id, Model, progress)
 
     def comparisons(self, entry_id: int, progress: Progress = SILENT) -> tuple[Comparison, ...]:
-        return self._load(entry_id, Comparisons, progress).items
+        return self.load(entry_id, Comparisons, progress).items
 
     def rename(self, entry_id: int, name: str) -> Entry:
         return self._update("UPDATE entries SET name = ? WHERE id = ?", name, entry_id)
@@ -172,7 +189,7 @@ class Project:
         """Unlist the entries together, then overwrite their content and shrink the file."""
         with self._housekeeping:
             require_room(self.path)
-            self._set_finished(entry_ids, False)
+            self._relist([], entry_ids)
             self._erase(entry_ids)
 
     def save_as(self, path: Path, progress: Progress = SILENT) -> None:
@@ -192,15 +209,17 @@ class Project:
         self.close()
 
     @contextmanager
-    def _adding(self) -> Iterator[list[int]]:
+    def _adding(self, outdated: Sequence[int] = ()) -> Iterator[list[int]]:
         added: list[int] = []
         try:
             yield added
-            self._set_finished(added, True)
+            self._relist(added, outdated)
         except Exception:
             with suppress(Refusal):  # Then the next opening erases them.
                 self._erase(added)
             raise
+        with suppress(Refusal):
+            self._erase(outdated)
 
     def _write(self, added: list[int], content: object, progress: Progress, **row: Any) -> None:
         row.update(name=_storable(row["name"]), created=datetime.now(UTC).isoformat(timespec="seconds"))
@@ -210,32 +229,26 @@ class Project:
         assert entry_id is not None
         added.append(entry_id)
         size = content.values.nbytes if isinstance(content, Dataset) else 0
-        write_content(self._database, entry_id, content, progress, size)
+        write_content(self._database, entry_id, row["kind"], content, progress, size)
         self._loaded[entry_id] = content
 
-    def _load(self, entry_id: int, kind: type[T], progress: Progress) -> T:
-        name = self.entry(entry_id).name
-        content = self._loaded.get(entry_id)
-        if not isinstance(content, kind):
-            try:
-                content = read_content(self._database, entry_id, kind, name, progress)
-            finally:
-                self.entry(entry_id)  # If it was deleted meanwhile, say that and not "damaged".
-            self._loaded[entry_id] = content
-        return content
-
     def _update(self, statement: str, text: str, entry_id: int) -> Entry:
-        self._change_list(statement, [(_storable(text), entry_id)])
+        with self._changing_list() as connection:
+            connection.execute(statement, (_storable(text), entry_id))
         return self.entry(entry_id)
 
-    def _set_finished(self, entry_ids: Sequence[int], finished: bool) -> None:
-        rows = [(finished, entry_id) for entry_id in entry_ids]
-        self._change_list("UPDATE entries SET finished = ? WHERE id = ?", rows)
+    def _relist(self, shown: Sequence[int], hidden: Sequence[int]) -> None:
+        rows = [(entry_id in shown, entry_id) for entry_id in (*shown, *hidden)]
+        with self._changing_list() as connection:
+            connection.executemany("UPDATE entries SET finished = ? WHERE id = ?", rows)
+            if shown:  # From this step on, an earlier version could not read all of the project.
+                connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
-    def _change_list(self, statement: str, rows: Sequence[tuple[object, ...]]) -> None:
+    @contextmanager
+    def _changing_list(self) -> Iterator[sqlite3.Connection]:
         with self._listing:
             with self._database.writing() as connection:
-                connection.executemany(statement, rows)
+                yield connection
                 entries = _finished_entries(connection, self.path)
             self._entries = entries
 
@@ -252,7 +265,7 @@ def _finished_entries(connection: sqlite3.Connection, path: Path) -> dict[int, E
     entries = {row[0]: Entry(*row) for row in rows}
     for entry in entries.values():
         texts = (entry.name, entry.note, entry.created)
-        if entry.kind not in get_args(Kind) or not all(isinstance(text, str) for text in texts):
+        if entry.kind not in CONTENTS or not all(isinstance(text, str) for text in texts):
             raise fault("damaged-file", path)
         unlinked: dict[str, Any] = {link: None for link in LINKS if getattr(entry, link) not in entries}
         entries[entry.id] = replace(entry, **unlinked)
