@@ -6,6 +6,7 @@ from typing import Any
 
 from confomics.files import replacing
 from confomics.findings import Refusal
+from confomics.methods.transductive import RefittingPredictor
 from confomics.results.model import Model
 from confomics.storage.archive import damaged, read_archive, write_archive
 from confomics.storage.schema import OneOf
@@ -70,3 +71,18 @@ def _read(path: Path, noun: str) -> Any:
 
 def _try_out(model: Model) -> None:
     """Parts that are each well formed may not fit together, and a file of format 1 has no checksum."""
+    row, first = np.zeros((1, len(model.encoding.names)), np.float32), np.zeros(1, np.int64)
+    predictor, outcome = model.predictor, model.plan.outcome
+    row.take(model.shown, axis=1)
+    row.take(model.reference.columns, axis=1)
+    if model.patient_data:
+        row.take(model.patient_data.seen.columns, axis=1)
+    plain = predictor.plain.score(row, first).plain
+    fitting = len(model.missing_share) == len(model.features) >= len(model.needed)
+    if isinstance(predictor, RefittingPredictor):
+        fitting &= predictor.values.shape[1] == row.shape[1]
+        outcome.scores(predictor.plain.score(row, first.repeat(len(predictor.values))), predictor.observed)
+    else:
+        predictor.evidence(outcome, row, first, first, (model.spec.confidence,))
+    if not fitting or (plain.ndim > 1 and plain.shape[1] != len(outcome.classes)):
+        raise ValueError("its parts differ in size")

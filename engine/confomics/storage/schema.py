@@ -258,8 +258,7 @@ class Record(Schema, Generic[T]):
         stored = {key: one.default for key, one in self.fields.items() if isinstance(one, Added)} | stored
         if odd := stored.keys() ^ self.fields.keys():
             raise Mismatch(f"{self}: missing or unknown fields {sorted(odd)}")
-        own_sizes: Axis = str | int | EllipsisType
-Sizes = {}
+        own_sizes: Sizes = {}
         values = {}
         for key, schema in self.fields.items():
             try:
