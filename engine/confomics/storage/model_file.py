@@ -4,6 +4,8 @@ import os
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from confomics.files import replacing
 from confomics.findings import Refusal
 from confomics.methods.transductive import RefittingPredictor

@@ -6,11 +6,12 @@ import numpy as np
 import pytest
 
 from confomics.findings import Refusal
-from confomics_desktop.self_test_files import simulated_cohort
+from tests import simulated
 
 
 def cohort(samples=40, features=30, seed=0):
-    return simulated_cohort(seed, samples, features)
+    data = simulated.cohort(np.random.default_rng(seed), samples, features, prefix=f"S{seed}-")
+    return dataclasses.replace(data, annotations={"response": data.annotations["y"]})
 
 
 def plain(value):

@@ -15,29 +15,32 @@ from collections import Counter
 from contextlib import contextmanager
 from pathlib import Path
 
-from confomics.archive import write_archive
 from confomics.storage import chunks
+from confomics.storage.archive import write_archive
 from confomics.storage.project import Project
+from confomics.storage.schemas import CONTENTS
 
 STEPS = ("importing", "saving data", "running", "saving results", "deleting", "saving as")
 
 
-def digest(content):
+def digest(kind, content):
     file = io.BytesIO()
-    write_archive(content, file)
+    write_archive(CONTENTS[kind], content, file)
     return hashlib.sha256(file.getvalue()).hexdigest()
 
 
 def state_of(project):
-    load = {"dataset": project.dataset, "analysis": project.run, "model": project.model}
-    return {f"{entry.kind} {entry.name}": digest(load[entry.kind](entry.id)) for entry in project.entries()}
+    return {
+        f"{entry.kind} {entry.name}": digest(entry.kind, project.load(entry.id, object))
+        for entry in project.entries()
+    }
 
 
 def work(folder, name):
     """One round of a user's work. Before each step it prints what the project will hold after it."""
-    from confomics.analysis.run import run
-    from confomics.analysis.spec import AnalysisSpec
     from confomics.data.load import load_dataset
+    from confomics.study.spec import AnalysisSpec
+    from confomics.workflows.analyse import analyse
 
     chunks.CHUNK_BYTES = 20_000
     project = Project.open(folder / "study.confomics")
@@ -45,7 +48,7 @@ def work(folder, name):
 
     @contextmanager
     def step(title, **added):
-        state.update({f"{kind} {name}": digest(content) for kind, content in added.items()})
+        state.update({f"{kind} {name}": digest(kind, content) for kind, content in added.items()})
         print(json.dumps([title, state]), flush=True)
         start = time.perf_counter()
         yield
@@ -56,7 +59,7 @@ def work(folder, name):
     with step("saving data", dataset=dataset):
         entry = project.add_dataset(dataset, name)
     with step("running"):
-        result = run(dataset, AnalysisSpec("response", method="inductive", learner="linear", folds=2))
+        result = analyse(dataset, AnalysisSpec("response", method="inductive", learner="linear", folds=2))
     with step("saving results", analysis=result.run, model=result.model):
         project.add_analysis(result.run, result.model, name, dataset_id=entry.id)
     old = [entry for entry in project.entries() if entry.name != name]

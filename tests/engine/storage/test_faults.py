@@ -49,7 +49,7 @@ def test_looking_changes_nothing(path):
 
 
 def test_a_newer_format(path):
-    change(path, "PRAGMA user_version = 2")
+    change(path, "PRAGMA user_version = 3")
     assert_refused_unharmed(path, "newer-format")
 
 

@@ -1,0 +1,45 @@
+"""Saved files, and the answers that were recorded with them."""
+
+import json
+import lzma
+from pathlib import Path
+
+import numpy as np
+
+FIXTURES = Path(__file__).parents[2] / "fixtures"
+
+
+def unpacked(packed, folder):
+    path = folder / packed.stem
+    path.write_bytes(lzma.decompress(packed.read_bytes()))
+    return path
+
+
+def recorded(packed):
+    return json.loads(lzma.decompress(packed.read_bytes()))
+
+
+def named(project, kind, name):
+    return next(entry for entry in project.entries(kind) if entry.name == name)
+
+
+def assert_close(actual, expected):
+    np.testing.assert_allclose(actual, np.array(expected, float), rtol=1e-4, atol=1e-5)
+
+
+def assert_answers(run, cohorts):
+    found = {cohort.name: cohort for cohort in run.cohorts}
+    if hasattr(run, "before"):
+        found["before"] = run.before
+    assert found.keys() == cohorts.keys()
+    for name, expected in cohorts.items():
+        cohort = found[name]
+        assert list(cohort.samples) == expected["samples"]
+        assert_close(cohort.novelty, expected["novelty"])
+        for array in expected.keys() & {"plain", "p_values"}:
+            assert_close(getattr(cohort.evidence, array), expected[array])
+        for level in (key for key in expected if key.startswith("0.")):
+            answers = run.answers(cohort, float(level))
+            assert answers.kind.tolist() == expected[level]["kind"]
+            for part in expected[level].keys() - {"kind"}:
+                assert_close(getattr(answers, part), expected[level][part])
