@@ -1,7 +1,7 @@
 """Exact transductive intervals, for residuals that are piecewise linear in the unknown outcome."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -19,6 +19,18 @@ class Piece:
     predicted: float
     offsets: Floats  # A peer's residual is its offset plus its slope times u.
     slopes: Floats
+
+    def levelling_off(self, low: float, high: float) -> list["Piece"]:
+        """Where the peers' residuals stop following the outcome below `low` and above `high`."""
+
+        def flat(start: float, end: float, at: float) -> Piece:
+            offsets = self.offsets + self.slopes * (at - self.predicted)
+            return Piece(start, end, self.predicted, offsets, np.zeros_like(offsets))
+
+        inside = replace(self, start=max(self.start, low), end=min(self.end, high))
+        below = [flat(self.start, min(self.end, low), low)] if self.start < low else []
+        above = [flat(max(self.start, high), self.end, high)] if self.end > high else []
+        return [*below, *([inside] if inside.start <= inside.end else []), *above]
 
 
 def bounds(pieces: Sequence[Piece], levels: Sequence[float]) -> Floats:

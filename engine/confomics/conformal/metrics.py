@@ -21,13 +21,13 @@ class Share:
     by_construction: bool = False
 
 
-def clopper_pearson(successes: float, trials: int) -> tuple[float, float]:
-    """The exact two-sided 95% interval. `successes` may be fractional."""
+def clopper_pearson(successes: float, trials: int, tail: float = 0.025) -> tuple[float, float]:
+    """The exact interval that leaves `tail` on each side. `successes` may be fractional."""
     from scipy.special import betaincinv
 
     failures = trials - successes
-    low = betaincinv(successes, failures + 1, 0.025) if successes > 0 else 0.0
-    high = betaincinv(successes + 1, failures, 0.975) if failures > 0 else 1.0
+    low = betaincinv(successes, failures + 1, tail) if successes > 0 else 0.0
+    high = betaincinv(successes + 1, failures, 1 - tail) if failures > 0 else 1.0
     return float(low), float(high)
 
 

@@ -23,7 +23,7 @@ from confomics.outcomes.bag import Bag
 from confomics.outcomes.evidence import Answers, Evidence
 from confomics.outcomes.kind import Outcome, Promise, Refits, Room, Truth, patient_means
 from confomics.outcomes.question import Question
-from confomics.outcomes.scale import Scale, fenced_scale, reachable_scales, suited_form
+from confomics.outcomes.scale import FencedScale, Scale, fenced_scale, reachable_scales, suited_form
 from confomics.outcomes.scorer import HeldOut, Scored, Scorer
 from confomics.outcomes.texts import MOST_CLASSES, is_quantity, meanings, numbers
 
@@ -54,7 +54,7 @@ class Number(Outcome):
 
     scale: str = "plain"  # As the final fit has it.
     wanted_scale: str = AUTO  # Each fit chooses for itself, which keeps the choice inside the proof.
-    fenced: bool = True  # Refits draw far outliers in.
+    fenced: bool = True  # Refits see far outliers pulled in.
     lowest: float = -math.inf  # The values that the outcome can take.
     highest: float = math.inf
 
@@ -200,7 +200,7 @@ class Number(Outcome):
         from scipy.special import stdtr
 
         scale = fenced_scale(observed[:, 0], self.scale)
-        truth, ours, usual = (scale.modelled(one) for one in (observed[:, 0], plain, without))
+        truth, ours, usual = (scale.for_a_fit(one) for one in (observed[:, 0], plain, without))
         # Folds differ in their mean, which the prediction without features holds and nothing else.
         ranks = [patient_means(mid_ranks(one), patients) for one in (ours - usual, truth)]
         if not all(one.std() for one in ranks):
@@ -216,7 +216,7 @@ class Number(Outcome):
         return np.abs(Scale(self.scale).modelled(observed[:, 0]) - Scale(self.scale).modelled(plain))
 
     def effects(self, standard: Matrix, observed: Floats) -> Floats:
-        values = fenced_scale(observed[:, 0], self.scale).modelled(observed[:, 0])
+        values = fenced_scale(observed[:, 0], self.scale).for_a_fit(observed[:, 0])
         return ((values - values.mean()) / (values.std() or 1) / len(values)).astype(np.float32) @ standard
 
     def figures(self, answers: Answers, truth: Floats) -> dict[str, float]:
@@ -275,42 +275,46 @@ def _natural_bounds(values: Floats, logged: bool) -> tuple[float, float]:
 
 class _NumberRefits:
     """Selection sees only which fifth of the outcomes each row is in, so that within each fifth the
-    residuals are linear in the unknown outcome."""
+    residuals are linear in the unknown outcome, up to the fences."""
 
     def __init__(self, outcome: Number, bag: Bag) -> None:
-        self._bag, self._known = bag, bag.observed[:, 0]
-        self._ranking = np.lexsort((bag.keys, self._known))
+        self._bag, known = bag, bag.observed[:, 0]
+        self._ranking = np.lexsort((bag.keys, known))
         if not outcome.fenced:
-            self._scales = [Scale(outcome.scale)]
+            self._scales = [FencedScale(Scale(outcome.scale))]
         elif bag.new is None:
-            self._scales = [fenced_scale(self._known, outcome.wanted_scale)]
+            self._scales = [fenced_scale(known, outcome.wanted_scale)]
         else:
-            self._scales = reachable_scales(np.delete(self._known, bag.new), outcome.wanted_scale)
-        self._modelled = np.column_stack([scale.modelled(self._known) for scale in self._scales])
+            self._scales = reachable_scales(np.delete(known, bag.new), outcome.wanted_scale)
+        self._modelled = np.column_stack([one.scale.modelled(known) for one in self._scales])
+        self._fitted = np.column_stack([one.for_a_fit(known) for one in self._scales])
 
     @cached
     def known_scores(self) -> Floats:
-        return self._residuals(self._ranking, self._modelled)[:, 0]
+        return (self._residuals(self._ranking, self._fitted) + self._modelled - self._fitted)[:, 0]
 
     def answer(self, row: int, levels: Sequence[float]) -> Floats:
         """Lower and upper bounds for each level, over every scale to which the row's outcome could lead."""
-        size, others = len(self._known), self._ranking[self._ranking != row]
+        size, others = len(self._ranking), self._ranking[self._ranking != row]
         own = np.arange(size) == row
         pool = (self._bag.groups == self._bag.groups[row]) & ~own
         edges = np.pad(self._modelled[others], ((1, 1), (0, 0)), constant_values=((-np.inf, np.inf), (0, 0)))
-        centres = edges[size // 2]
-        targets = np.column_stack([np.where(own[:, None], 0, self._modelled - centres), own])
+        centres, cut_off = edges[size // 2], (self._modelled - self._fitted)[pool]
+        targets = np.column_stack([np.where(own[:, None], 0, self._fitted - centres), own])
         pieces: list[list[Piece]] = [[] for _ in self._scales]
         for first, after in pairwise(np.unique(-(-np.arange(_BANDS + 1) * size // _BANDS))):
             *at_centres, slopes = self._residuals(np.insert(others, first, row), targets).T
-            for at, residuals in enumerate(at_centres):
-                offsets = residuals - slopes * residuals[row]  # The row's own residual has slope 1.
-                start, end, predicted = edges[first, at], edges[after, at], centres[at] - residuals[row]
-                pieces[at].append(Piece(start, end, predicted, offsets[pool], slopes[pool]))
+            for at, (fenced, residuals) in enumerate(zip(self._scales, at_centres, strict=True)):
+                # The row's own residual has slope 1.
+                offsets = (residuals - slopes * residuals[row])[pool] + cut_off[:, at]
+                piece = Piece(
+                    edges[first, at], edges[after, at], centres[at] - residuals[row], offsets, slopes[pool]
+                )
+                pieces[at] += piece.levelling_off(fenced.low, fenced.high)
         # The slack keeps an exact tie inside its interval, whatever rounding does to the bounds.
-        slack = np.multiply.outer(np.ptp(edges[1:-1], axis=0), [[-1e-9], [1e-9]])
+        slack = np.multiply.outer(np.ptp(self._fitted[others], axis=0), [[-1e-9], [1e-9]])
         found = np.array(
-            [one.own(bounds(pieces[at], levels) + slack[at]) for at, one in enumerate(self._scales)]
+            [one.scale.own(bounds(pieces[at], levels) + slack[at]) for at, one in enumerate(self._scales)]
         )
         return np.array([found[:, 0].min(axis=0), found[:, 1].max(axis=0)])
 

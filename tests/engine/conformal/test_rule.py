@@ -13,11 +13,11 @@ from confomics.conformal.ranks import kept, p_values, patient_weights, patients_
 from confomics.conformal.scores import class_scores
 
 
-def calibration(scores, patients=None, labels=None, folds=None, apart=()):
+def calibration(scores, patients=None, labels=None, folds=None):
     zeros = np.zeros(len(scores), int)
     patients = np.arange(len(scores)) if patients is None else patients
     labels, folds = (zeros if part is None else np.array(part) for part in (labels, folds))
-    return Calibration(np.array(scores, float), labels, zeros, np.array(patients), folds, apart)
+    return Calibration(np.array(scores, float), labels, zeros, np.array(patients), folds)
 
 
 def threshold(held_out, level, tilt=None):
@@ -81,8 +81,10 @@ def test_scores():
 
 
 def test_a_class_absent_from_calibration_is_never_excluded():
-    held_out = calibration([0.1] * 30, labels=[0, 2] * 15, apart=(0, 1, 2))
-    assert held_out.p_values(np.full((1, 1, 3), 0.9), np.zeros(1, int)).tolist() == [[1 / 16, 1, 1 / 16]]
+    held_out = calibration([0.1] * 30, labels=[0, 2] * 15)
+    assert held_out.p_values(np.full((1, 1, 3), 0.9), np.zeros(1, int), (0, 1, 2)).tolist() == [
+        [1 / 16, 1, 1 / 16]
+    ]
 
 
 @given(
@@ -127,9 +129,9 @@ def test_p_values_equal_those_of_crepes(per_class):
         peer.predict_p(new, bins=np.full(50, label) if per_class else None, smoothing=False)[:, label]
         for label in range(3)
     ]
-    ours = calibration(scores, labels=labels, apart=(0, 1, 2) * per_class)
+    ours = calibration(scores, labels=labels)
     np.testing.assert_allclose(
-        ours.p_values(new[None], np.zeros(50, int)), np.transpose(expected), atol=1e-15
+        ours.p_values(new[None], np.zeros(50, int), (0, 1, 2) * per_class), np.transpose(expected), atol=1e-15
     )
 
 

@@ -208,7 +208,7 @@ def test_drift_along_the_file_and_a_bad_batch_are_noticed(random):
     data = cohort(random, 200, 10, effect=2)
     assert not {"row-order-matters", "batch-matters"} & codes(analyse(data, AnalysisSpec("y")).run.findings)
     data.values[140:, :5] = random.normal(1, 1, (60, 5))
-    result = analyse(annotated(data, plate=["A"] * 140 + ["B"] * 60), AnalysisSpec("y")).run
+    result = analyse(annotated(data, plate=["A"] * 140 + ["B"] * 60), AnalysisSpec("y", site="plate")).run
     assert {"row-order-matters", "batch-matters"} <= codes(result.findings)
 
 

@@ -46,6 +46,7 @@ def test_p_values_equal_a_refit_from_scratch(learner, features, guarantee):
 def test_intervals_equal_a_refit_at_every_candidate_outcome(learner, features):
     random = np.random.default_rng(1)
     data, new = cohort(random, 29, 40, 0, 2, 2), cohort(random, 1, 40, 0, 2, 2, prefix="N")
+    data = dataset(data.values, y=["40", *data.annotations["y"][1:]])
     result = analyse(
         data, replace(TRANSDUCTIVE, learner=learner, features=features, confidence=0.8), new=new
     ).run
@@ -54,7 +55,10 @@ def test_intervals_equal_a_refit_at_every_candidate_outcome(learner, features):
     for candidate in grid:
         outcome = np.append(result.cohorts[0].truth, candidate)
         fifths = np.array([-1.28, -0.52, 0, 0.52, 1.28])[outcome.argsort().argsort() // 6]
-        residuals = np.abs(training.left_out_residuals(NumberTarget(fifths), outcome[:, None]))
+        fitted = fenced_scale(outcome, "auto").for_a_fit(outcome)
+        residuals = np.abs(
+            training.left_out_residuals(NumberTarget(fifths), fitted[:, None])[:, 0] + outcome - fitted
+        )
         inside.append(kept(np.mean(residuals >= residuals[-1]), 0.8))
     found = read(result, "new")
     assert (found.lower[0], found.upper[0]) == pytest.approx(
@@ -104,17 +108,11 @@ def test_every_scale_that_a_new_outcome_could_lead_to_is_allowed_for(seed):
     known = np.exp(random.uniform(0.3, 0.9) * random.standard_t(3, 20))
     allowed = reachable_scales(known, "auto")
     for newcomer in np.exp(np.linspace(-6, 6, 200)):
-        true = fenced_scale(np.append(known, newcomer), "auto")
-        assert any(
-            np.array_equal(one.modelled(known), true.modelled(known))
-            and one.low >= true.low
-            and one.high <= true.high
-            for one in allowed
-        )
+        assert fenced_scale(np.append(known, newcomer), "auto") in allowed
 
 
 def test_far_outliers_do_not_widen_the_intervals_of_the_rest():
     data = cohort(np.random.default_rng(4), 120, 10, classes=0, effect=3)
     spoilt = dataset(data.values, y=["1e9", "-1e7", *data.annotations["y"][2:]])
     clean, found = (read(analyse(one, replace(TRANSDUCTIVE, confidence=0.9)).run) for one in (data, spoilt))
-    assert np.median(found.upper - found.lower) < 3 * np.median(clean.upper - clean.lower)
+    assert np.median(found.upper - found.lower) < 2 * np.median(clean.upper - clean.lower)
