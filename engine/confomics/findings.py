@@ -17,6 +17,7 @@ class Finding:
     message: str
     remedy: str = ""
     settings: tuple[str, ...] = ()  # The options that the remedy means, for a front end to name in its way.
+    subjects: tuple[str, ...] = ()  # The names that such an option would take.
 
     def __str__(self) -> str:
         return f"{self.message} {self.remedy}".strip()

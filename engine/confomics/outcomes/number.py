@@ -227,14 +227,15 @@ class Number(Outcome):
         }
 
     def promise(self, question: Question, level: float, calibrating: Sequence[int]) -> Promise:
-        restriction = f"have an outcome {self._range()}" if self._range() else ""
-        return Promise("the interval holds the true value", level, restriction=restriction)
-
-    def _range(self) -> str:
-        least = "more than" if self.scale == "log" and self.lowest == 0 else "at least"
-        ends = ((least, self.lowest), ("at most", self.highest))
+        lowest = self.lowest if question.lowest is None else max(self.lowest, question.lowest)
+        highest = self.highest if question.highest is None else min(self.highest, question.highest)
+        ends = (
+            ("more than" if self.scale == "log" and lowest == 0 else "at least", lowest),
+            ("at most", highest),
+        )
         limits = " and ".join(f"{words} {end:g}" for words, end in ends if math.isfinite(end))
-        return limits and f"of {limits}"
+        restriction = limits and f"have an outcome of {limits}"
+        return Promise("the interval holds the true value", level, restriction=restriction)
 
     @property
     def effect_name(self) -> str:

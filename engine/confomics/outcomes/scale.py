@@ -3,6 +3,8 @@ seldom changes it, and the scales to which one could lead are easy to list."""
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
 
@@ -12,7 +14,7 @@ from confomics.options import AUTO
 FORMS = {"plain": "As it is", "log": "Log", "log1p": "Log of 1 plus the value"}
 _SHARES = np.array([0.1, 0.25, 0.5, 0.75, 0.9])
 _SKEWED = 2  # The upper tail over the lower one.
-_PROBES = 3
+_HALVINGS = 12
 _LOWEST_LOG = -700.0  # Stands for the log of zero.
 
 
@@ -75,13 +77,25 @@ def fenced_scale(values: Floats, wanted: str) -> FencedScale:
 
 def reachable_scales(values: Floats, wanted: str) -> list[FencedScale]:
     """What `fenced_scale` could give with one more value, which is zero or negative only if others are."""
-    ordered = np.sort(values)
-    near = ordered[
-        ((_SHARES * len(values)).astype(np.int64)[:, None] + np.arange(-1, 2)).clip(0, len(values) - 1)
-    ]
+    return _reachable(np.sort(values).astype(np.float64).tobytes(), wanted)
+
+
+@lru_cache(maxsize=8)
+def _reachable(sorted_values: bytes, wanted: str) -> list[FencedScale]:
+    values = np.frombuffer(sorted_values)
+
+    def between(low: float, high: float, halvings: int) -> list[FencedScale]:
+        ends = [fenced_scale(np.append(values, newcomer), wanted) for newcomer in (low, high)]
+        if ends[0] == ends[1] or not halvings:
+            return ends
+        middle = (low + high) / 2
+        return between(low, middle, halvings - 1) + between(middle, high, halvings - 1)
+
     # The choice changes only while the newcomer lies beside one of the marks.
-    newcomers = np.unique(np.linspace(near[:, :-1], near[:, 1:], _PROBES))
-    return list(dict.fromkeys(fenced_scale(np.append(values, newcomer), wanted) for newcomer in newcomers))
+    beside = (_SHARES * len(values)).astype(np.int64)[:, None] + np.arange(-1, 2)
+    probes = np.unique(np.append(values[beside.clip(0, len(values) - 1)], values[[0, -1]]))
+    stretches = pairwise([probes[0], *probes])
+    return list(dict.fromkeys(one for low, high in stretches for one in between(low, high, _HALVINGS)))
 
 
 def _marks(values: Floats) -> Floats:
