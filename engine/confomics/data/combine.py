@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import combinations
 
 import numpy as np
 
@@ -20,6 +21,19 @@ from confomics.progress import Progress
 _SAME_PROFILE, _OTHER_PROFILE = 0.8, 0.3  # Rank correlations of the features' means in two files.
 _SAME_FEATURES = 0.9
 _FEWEST_FOR_A_PROFILE = 20
+_OF_A_PATIENT = {
+    "label",
+    "class",
+    "outcome",
+    "response",
+    "diagnosis",
+    "group",
+    "condition",
+    "sex",
+    "gender",
+    "age",
+}
+_WHICH = "Choose whether the files hold more samples, or more features of the same samples."
 
 
 def combine(parts: list[Part], how: str | None, progress: Progress) -> Part:
@@ -29,7 +43,8 @@ def combine(parts: list[Part], how: str | None, progress: Progress) -> Part:
     limits.check_values(name_of(parts), total := sum(part.values.size for part in parts), held=total)
     if how == "features":
         return _side_by_side(parts, [part.name for part in parts])
-    if how == "samples" or not _any_sample_twice(parts):
+    one_assay = all(len(part.samples) == 1 and part.features == parts[0].features for part in parts)
+    if how == "samples" or one_assay or not _any_sample_twice(parts):
         return append(parts, progress)
     assays: list[list[Part]] = []
     for part in progress.part(0, 0.5).over(parts):
@@ -44,6 +59,8 @@ def combine(parts: list[Part], how: str | None, progress: Progress) -> Part:
         any(_same_samples(block, other) for other in blocks if other is not block) for block in blocks
     ):
         return append(parts, progress.part(0.5, 1))
+    for block, other in combinations(blocks, 2):
+        _refuse_other_patients(block, other)
     return _side_by_side(blocks, [assay[0].name for assay in assays])
 
 
@@ -59,6 +76,22 @@ def _any_sample_twice(parts: list[Part]) -> bool:
 def _same_samples(part: Part, other: Part) -> bool:
     ours, theirs = _keys(part), _keys(other)
     return len(ours & theirs) > min(len(ours), len(theirs)) / 4
+
+
+def _refuse_other_patients(part: Part, other: Part) -> None:
+    """Two studies may both call their patients S1, S2..."""
+    for title, cells in part.annotations.items():
+        if names.key(title) in _OF_A_PATIENT and title in other.annotations:
+            theirs = dict(zip(other.samples, other.annotations[title], strict=True))
+            ours = zip(part.samples, cells, strict=True)
+            if differing := [name for name, cell in ours if cell and theirs.get(name, "") not in ("", cell)]:
+                raise Refusal(
+                    "samples-or-features",
+                    f"“{part.name}” and “{other.name}” have the same sample ids, but another “{title}” for "
+                    f"{listing(differing)}. They may be different patients.",
+                    _WHICH,
+                    ("combine",),
+                )
 
 
 def _shared(part: Part, other: Part) -> list[str]:
@@ -90,7 +123,7 @@ def _same_assay(part: Part, other: Part) -> bool:
             "samples-or-features",
             f"“{other.name}” and “{part.name}” have the same sample ids and feature names, but values on "
             "different scales. They could be two studies, or two omics of the same samples.",
-            "Choose whether the files hold more samples, or more features of the same samples.",
+            _WHICH,
             ("combine",),
         )
     return False

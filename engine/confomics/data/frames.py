@@ -1,7 +1,7 @@
 """Data frames, arrays and AnnData objects as datasets, by the rules that files follow."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -12,18 +12,21 @@ import numpy as np
 
 from confomics.arrays import Matrix
 from confomics.data import limits
+from confomics.data.block_names import block_names
 from confomics.data.dataset import Columns, Dataset
 from confomics.data.inputs import gathered
 from confomics.data.load import as_dataset, attach_sheets, hints_from, joined, load_dataset, read_sheets
-from confomics.data.options import AUTOMATIC, FileOptions, Orientation, ReadOptions, Role
+from confomics.data.options import AUTOMATIC, PLAIN_TABLE, FileOptions, Orientation, ReadOptions, Role
 from confomics.data.readers import names
 from confomics.data.readers.annotations import tidy
 from confomics.data.readers.cells import clean
-from confomics.data.readers.layout import Hints, find_layout
+from confomics.data.readers.layout import Hints
 from confomics.data.readers.matrix import read_matrix
 from confomics.data.readers.orientation import Axes, find_orientation
 from confomics.data.readers.part import Part, infinities
+from confomics.data.readers.shapes import understand
 from confomics.data.readers.source import open_file
+from confomics.data.readers.strangers import set_strangers_aside
 from confomics.data.readers.table import open_table
 from confomics.data.repeats import settle_repeats
 from confomics.findings import Finding, Refusal, counted
@@ -36,8 +39,9 @@ _AS_WRITTEN: dict[str, Any] = {"separator": "\t", "decimal": ".", "header_row": 
 
 
 def to_dataset(data: Any, samples: Any = None, options: ReadOptions = AUTOMATIC) -> Dataset:
-    """`data` is a data frame, an array, AnnData, a dataset, or one or more paths. It is never changed.
+    """`data` is a data frame, an array, AnnData, a dataset, or a path. It is never changed.
 
+    Several of them come in a list, or in a dictionary whose keys name the omics.
     `samples` is a data frame, a series or a path, or a list of them. A sequence of outcomes will do too.
     """
     with TemporaryDirectory(prefix="confomics-") as name:
@@ -51,12 +55,14 @@ def to_dataset(data: Any, samples: Any = None, options: ReadOptions = AUTOMATIC)
         with gathered((), sheets, options, SILENT) as inputs:
             tables = read_sheets(inputs.sheets, options, SILENT)
         hints = hints_from(tables, options)
-        if not all(_is_path(item) or len(getattr(item, "shape", ())) == 2 for item in given):
-            given = [data]  # A list of rows.
-        parts = [
-            _part(item, folder / _numbered(_NAME, at, given), options.matrix, hints)
-            for at, item in enumerate(given)
-        ]
+        if isinstance(data, Mapping) and data:
+            named = dict(zip(block_names([str(key) for key in data]), data.values(), strict=True))
+        elif all(_is_path(item) or len(getattr(item, "shape", ())) == 2 for item in given):
+            named = {_numbered(_NAME, at, given): item for at, item in enumerate(given)}
+        else:
+            named = {_NAME: data}  # A list of rows.
+        (folder / "matrices").mkdir()
+        parts = [_part(item, folder / "matrices" / key, options.matrix, hints) for key, item in named.items()]
     return as_dataset(joined(parts, tables, options, SILENT), _NAME, inputs.sources, options)
 
 
@@ -203,17 +209,17 @@ def _of_plain_frame(frame: Any, path: Path, options: FileOptions, hints: Hints) 
     _write(frame.head(max(_FEWEST_ROWS, min(300, _CELLS_AS_TEXT // frame.shape[1]))), path)
     with open_file(path, SILENT) as file:
         table = open_table(file, options, "matrix")
-        layout = find_layout(table, options, hints)
+        layout = understand(table, options, hints)
+    if layout.reading or options.references:
+        return None
     if layout.id_column is None or len(layout.header.names) != frame.shape[1] + 1 or 0 in layout.measured:
         return None
     measured = frame.iloc[:, [at - 1 for at in layout.measured]]
     text = {at: _texts(frame.iloc[:, at - 1].convert_dtypes() if at else frame.index) for at in layout.text}
     ids = text.pop(layout.id_column)
     summaries = names.TOTALS | names.UNASSIGNED
-    if (
-        any(dtype.kind not in "iuf" for dtype in set(measured.dtypes))
-        or len(text) + 1 > len(layout.measured) / 4  # A long table, or an instrument's export.
-        or not all(name and not layout.is_text_row(name) and names.key(name) not in summaries for name in ids)
+    if any(dtype.kind not in "iuf" for dtype in set(measured.dtypes)) or not all(
+        name and not layout.is_text_row(name) and names.key(name) not in summaries for name in ids
     ):
         return None
     orientation: Orientation = "samples-in-rows"
@@ -225,11 +231,15 @@ def _of_plain_frame(frame: Any, path: Path, options: FileOptions, hints: Hints) 
         layout.header.title(at): cells for at, cells in text.items() if at or not names.is_counter(cells)
     }
     heading = layout.header.names[layout.id_column]
-    if not in_rows:
-        has_ids = not (layout.labels[0] == "0" and names.is_counter(layout.labels))
-        return Part(path.name, values, layout.labels, ids, {}, of_rows, findings, has_ids)
-    if heading in hints.annotations or names.key(heading) in names.PATIENT_IDS:
-        of_rows[heading] = ids
-    annotations, _ = tidy(of_rows, path.name, "\t", options)
-    has_ids = not (names.key(heading) in names.UNNAMED and names.is_counter(ids))
-    return Part(path.name, values, ids, layout.labels, annotations, {}, findings, has_ids)
+    if in_rows:
+        if heading in hints.annotations or names.key(heading) in names.PATIENT_IDS:
+            of_rows[heading] = ids
+        part = Part(path.name, values, ids, layout.labels, tidy(of_rows, path.name, "\t", options)[0])
+        part.has_ids = not (names.key(heading) in names.UNNAMED and names.is_counter(ids))
+    else:
+        part = Part(path.name, values, layout.labels, ids, feature_annotations=of_rows)
+        part.has_ids = not (layout.labels[0] == "0" and names.is_counter(layout.labels))
+    part.findings = findings
+    if options.quantity != PLAIN_TABLE:
+        set_strangers_aside(part, not in_rows, set(options.measurements).union(*hints.sheet_ids))
+    return part

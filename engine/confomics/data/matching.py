@@ -113,26 +113,27 @@ class _Search:
         self.free = {column: name for column, name in offered.items() if column not in taken}
 
     def run(self) -> None:
-        self._pair(_BY_BLOCK, lambda names: names)
-        self._pair(_BY_VERSION, lambda names: list(map(without_version, names)))
-        self._pair(_BY_SPELLING, lambda names: list(map(_as_in_r, names)), _one_is_respelled)
+        self._pair(_BY_BLOCK, _spelled(self.lacking, str), _spelled(self.free, str))
+        self._pair(_BY_VERSION, _spelled(self.lacking, without_version), _spelled(self.free, without_version))
+        self._pair(
+            _BY_SPELLING, _spelled(self.lacking, _as_in_r), _spelled(self.free, _as_in_r), _is_respelled
+        )
+        if not self.lacking or not self.free:
+            return
         # On the same platform, a missing probe must not be filled with another probe of its gene.
         if len(self.wanted) - len(self.lacking) >= min(len(self.wanted), len(self.offered)) / 2:
-            self._pair(_BY_SYMBOL, symbols_for_symbols)
-        elif self.lacking and self.free:
+            self._pair(_BY_SYMBOL, _by_symbol(self.wanted), _by_symbol(self.offered))
+        else:
             self._pair_by_gene()
 
     def _pair(
         self,
         way: str,
-        spell: Callable[[list[str]], list[str]],
+        ours: dict[str, list[int]],
+        theirs: dict[str, list[int]],
         fits: Callable[[str, str], bool] = lambda name, other: True,
     ) -> None:
         """One to one: a spelling that two features share, on either side, matches nothing."""
-        if not self.lacking or not self.free:
-            return
-        ours = _by_key(self.wanted, spell(list(self.wanted.values())))
-        theirs = _by_key(self.offered, spell(list(self.offered.values())))
         for key, (at, *rivals) in ours.items():
             columns = theirs.get(key, [])
             alone = not rivals and len(columns) == 1 and at in self.lacking and columns[0] in self.free
@@ -163,6 +164,14 @@ def _genes(features: Named, symbols: Sequence[str]) -> Iterator[tuple[int, str]]
     return ((at, gene) for at, gene in zip(features, genes, strict=True) if gene)
 
 
+def _spelled(features: Named, spell: Callable[[str], str]) -> dict[str, list[int]]:
+    return _by_key(features, list(map(spell, features.values())))
+
+
+def _by_symbol(features: Named) -> dict[str, list[int]]:
+    return _by_key(features, symbols_for_symbols(list(features.values())))
+
+
 def _by_key(features: Named, keys: Sequence[str]) -> dict[str, list[int]]:
     positions: dict[str, list[int]] = defaultdict(list)
     for at, key in zip(features, keys, strict=True):
@@ -172,12 +181,11 @@ def _by_key(features: Named, keys: Sequence[str]) -> dict[str, list[int]]:
 
 
 def _as_in_r(name: str) -> str:
-    """As make.names() writes it, which loses the signs that tell `CD4+` from `CD4-`."""
-    if "+" in name or name.endswith("-"):
-        return ""
+    """As make.names() writes it."""
     return re.sub(r"[^\w.]", ".", name if name[:1].isalpha() or name[:1] == "." else f"X{name}")
 
 
-def _one_is_respelled(name: str, other: str) -> bool:
-    """`X1` is also what R calls a column without a name."""
-    return _as_in_r(name) in (name, other) and not name.isdecimal() and not other.isdecimal()
+def _is_respelled(name: str, other: str) -> bool:
+    """R loses the signs that tell `CD4+` from `CD4-`, and `X1` is also its name for a column without one."""
+    doubtful = any("+" in each or each.endswith("-") or each.isdecimal() for each in (name, other))
+    return not doubtful and _as_in_r(name) in (name, other)

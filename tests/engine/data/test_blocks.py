@@ -104,3 +104,10 @@ def test_barcodes_pair_one_sample_with_one(write):
 def test_repeated_ids_are_not_paired_by_position(write):
     with pytest.raises(Refusal, match="several samples called"):
         load_dataset([write("a.csv", "gene,S1,S1\nTP53,1,2\n"), write("b.csv", "protein,S1,S1\nP1,3,4\n")])
+
+
+def test_the_same_ids_with_other_labels_may_be_other_patients(write):
+    first = write("a.csv", "sample,label,p1\nS1,ill,1\nS2,well,2\n")
+    assert load_dataset([first, write("b.csv", "sample,label,q1\nS2,well,3\nS1,ill,4\n")]).blocks
+    with pytest.raises(Refusal, match="different patients"):
+        load_dataset([first, write("c.csv", "sample,label,q1\nS1,well,3\nS2,ill,4\n")])

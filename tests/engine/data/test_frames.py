@@ -10,6 +10,8 @@ from confomics.data.load import load_dataset
 from confomics.data.options import ReadOptions
 from confomics.findings import Refusal
 
+AS_BLOCKS = ReadOptions(combine="features")
+
 
 def frame(samples, features):
     values = np.random.default_rng(0).normal(size=(samples, features)).astype(np.float32)
@@ -18,7 +20,7 @@ def frame(samples, features):
 
 
 @pytest.mark.parametrize("features", [8, 4000])
-@pytest.mark.parametrize("shape", ["rows", "columns", "id column", "counted", "with totals"])
+@pytest.mark.parametrize("shape", ["rows", "columns", "id column", "counted", "with totals", "with a blank"])
 def test_a_frame_is_read_like_its_file(tmp_path, features, shape):
     data = frame(30, features)
     sheet = pd.DataFrame({"label": ["a", "b", "c"] * 10}, data.index).sample(frac=1, random_state=0)
@@ -28,6 +30,7 @@ def test_a_frame_is_read_like_its_file(tmp_path, features, shape):
         "id column": data.rename_axis("sample").reset_index(),
         "counted": data.reset_index(drop=True),
         "with totals": pd.concat([data.T, data.sum(axis=1).to_frame("Total").T]),
+        "with a blank": data.T.assign(Blank=0.5),
     }[shape]
     data.to_csv(tmp_path / "data.csv")
     sheet.to_csv(tmp_path / "sheet.csv")
@@ -76,6 +79,10 @@ def test_frames_paths_and_datasets_mix(write):
     rna = frame(4, 5)
     dataset = to_dataset([rna, write("protein.csv", "protein,S3,S0\nP1,7,8\n")])
     assert [block.width for block in dataset.blocks] == [5, 1] and dataset.values[3, 5] == 7
+    assert (
+        to_dataset({"rna": rna, "cnv": (rna > 0).astype(int)[["g0"]]}, options=AS_BLOCKS).features[-1]
+        == "g0 [cnv]"
+    )
     assert to_dataset(dataset) is dataset
     sheets = [pd.Series(list("abab"), rna.index, name="y"), str(write("s.csv", "sample,z\nS1,k\nS2,m\n"))]
     assert to_dataset(dataset, sheets).annotations == {"y": tuple("abab"), "z": ("", "k", "m", "")}

@@ -40,11 +40,11 @@ def symbols_for_ids(names: Sequence[str]) -> list[str]:
 
 def symbols_for_symbols(names: Sequence[str]) -> list[str]:
     """For a list of current and older symbols. An older one does not count beside its current one."""
-    current = symbol_by("symbol")
-    symbols = [_of_symbol(name) for name in names]
-    official = sum(name in current or name in symbol_by("previous_symbols") for name in names)
-    if official < _KNOWN_SHARE * len(names) or _one_series(names):
+    some = spread(names)
+    official = sum(name in symbol_by("symbol") or name in symbol_by("previous_symbols") for name in some)
+    if official < _KNOWN_SHARE * len(some) or _one_series(names):
         return [""] * len(names)
+    symbols = [_of_symbol(name) for name in names]
     present = set(names)
     return [
         "" if symbol != name and symbol in present else symbol
