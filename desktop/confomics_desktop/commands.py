@@ -5,16 +5,16 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
+from confomics.workflows.examples import Example
 from PySide6.QtCore import QPoint, Qt
 
-from confomics.analysis.examples import Example
-from confomics.analysis.model import Model
 from confomics.progress import Progress
-from confomics.report import describe_comparisons
+from confomics.report import describe_comparisons, describe_model
 from confomics.storage.entry import SUFFIX, Entry
 from confomics_desktop import recipes
 from confomics_desktop.desk import Desk
 from confomics_desktop.help_window import AboutBox, HelpWindow
+from confomics_desktop.history import with_count
 from confomics_desktop.pages.dataset import DatasetPage
 from confomics_desktop.pages.entry import Action, EntryPage, action_menu
 from confomics_desktop.pages.model import ModelPage, Use
@@ -78,8 +78,14 @@ class Commands(ProjectCommands):
         project = self._desk.project
         ways: dict[str, tuple[Callable[[Progress], Any], Callable]] = {
             "dataset": (partial(project.dataset, entry.id), DatasetPage),
-            "analysis": (partial(project.run, entry.id), ResultsPage),
-            "model": (partial(project.model, entry.id), partial(self._model_page, entry)),
+            "analysis": (
+                lambda step: with_count(project, project.run(entry.id, step), saved=True),
+                ResultsPage,
+            ),
+            "model": (
+                lambda step: describe_model(project.model(entry.id, step)),
+                partial(ModelPage, self._uses_of_a_model()),
+            ),
             "comparisons": (
                 lambda progress: describe_comparisons(project.comparisons(entry.id, progress)),
                 ReportPage,
@@ -105,11 +111,9 @@ class Commands(ProjectCommands):
             Action("Delete…", self.delete),
         ]
 
-    def _model_page(self, entry: Entry, model: Model) -> ModelPage:
-        parent = self.workspace.entry(entry.parent_id)
-        uses = [
+    def _uses_of_a_model(self) -> list[Use]:
+        return [
             Use(workflow.icon, workflow.label, workflow.explanation, partial(self.start, workflow))
             for workflow in every_workflow()
             if workflow.explanation
         ]
-        return ModelPage(model, parent.name if parent else "", uses)

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from PySide6.QtWidgets import QWidget
 
-from confomics.analysis.model import Model
+from confomics import Model
 from confomics.findings import Finding
 from confomics.progress import Progress
 from confomics.storage.entry import Entry

@@ -11,6 +11,7 @@ from confomics_desktop.widgets.buttons import button
 from confomics_desktop.widgets.icons import icon
 from confomics_desktop.widgets.layouts import column, row
 from confomics_desktop.widgets.text import ElidedLabel, Label, tooltip
+from confomics_desktop.wording import DIFFERENCE
 
 HOME = "home"
 
@@ -65,7 +66,7 @@ class Navigator(QFrame):
                 if heading and places:
                     self._add_heading(heading)
                 for place in places:
-                    item = QTreeWidgetItem(self.list, [place.name])
+                    item = QTreeWidgetItem(self.list, [place.name.replace(DIFFERENCE, "\n", 1)])
                     item.setIcon(0, icon(place.icon))
                     item.setToolTip(0, tooltip(f"{place.name}\n{place.note}".strip()))
                     item.setData(0, Qt.ItemDataRole.AccessibleDescriptionRole, heading)

@@ -1,15 +1,15 @@
 """What a run leaves behind, and how it enters the project."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
-from confomics.analysis.model import Model
-from confomics.analysis.results import Run
-from confomics.data.dataset import Dataset
+from confomics import Dataset, Model, Run
 from confomics.progress import Progress
-from confomics.shift.comparison import Comparison
 from confomics.storage.project import Project
+from confomics_desktop.history import with_count
+from confomics_desktop.wording import DIFFERENCE, qualified
 
 T = TypeVar("T")
 
@@ -27,7 +27,7 @@ class Item(Generic[T]):
 
 @dataclass(frozen=True)
 class Product:
-    result: Item[Run] | Item[tuple[Comparison, ...]]
+    result: Item[Any]  # A run, or a tuple of comparisons.
     dataset: Item[Dataset] | None = None
     new: Item[Dataset] | None = None
     model: Item[Model] | None = None  # That the run yielded.
@@ -64,7 +64,7 @@ def save_products(project: Project, products: Sequence[Product], progress: Progr
         new_id = save_dataset(project, product.new, progress)
         if isinstance(result.content, Run):
             entry = project.add_analysis(
-                result.content,
+                with_count(project, result.content, saved=False),
                 model.content if model else None,
                 free_name(project, "analysis", result.name),
                 dataset_id=dataset_id,
@@ -86,7 +86,9 @@ def save_products(project: Project, products: Sequence[Product], progress: Progr
 
 def free_name(project: Project, kind: str, name: str) -> str:
     taken = {entry.name for entry in project.entries() if entry.kind == kind}
-    numbered = (f"{name} ({number})" for number in range(2, len(taken) + 3))
+    stem = re.sub(rf"(, |{DIFFERENCE})run \d+$", "", name)
+    again = "import" if kind in ("dataset", "model") else "run"
+    numbered = (qualified(stem, f"{again} {number}") for number in range(2, len(taken) + 3))
     return next(choice for choice in (name, *numbered) if choice not in taken)
 
 

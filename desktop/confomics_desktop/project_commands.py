@@ -5,9 +5,10 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox
 
-from confomics.analysis.model import Model, load_model
+from confomics import Model
 from confomics.findings import counted
 from confomics.storage.entry import SUFFIX
+from confomics.storage.model_file import load_model
 from confomics_desktop import jobs, recent
 from confomics_desktop.products import free_name
 from confomics_desktop.shell import Shell

@@ -1,25 +1,22 @@
 """The engine calls behind each thing that the window can run. None of this touches a widget."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
-from confomics.analysis.compare import compare_batches, compare_datasets
-from confomics.analysis.examples import Example
-from confomics.analysis.model import Model
-from confomics.analysis.predict import predict, shared_features
-from confomics.analysis.recalibrate import recalibrate
-from confomics.analysis.run import run
-from confomics.analysis.spec import AnalysisSpec
-from confomics.analysis.study import named_columns
-from confomics.data.dataset import Dataset
-from confomics.data.edit import as_annotations
+from confomics.workflows.adopt import AdoptSpec, adopt
+from confomics.workflows.analyse import analyse
+from confomics.workflows.compare import compare_batches, compare_datasets
+from confomics.workflows.examples import Example
+from confomics.workflows.predict import predict
+from confomics.workflows.refit import training_for
+
+from confomics import AnalysisSpec, Dataset, Model, PredictSpec, UseSpec
 from confomics.progress import Progress
 from confomics_desktop.products import Item, Product, Request
+from confomics_desktop.wording import qualified
 
 Data = Item[Dataset]
-Load = Callable[
-    [Progress], tuple[Data, AnalysisSpec]
-]  # A model's own spec lacks the subset and the hold-out.
+Load = Callable[[Progress], tuple[Data, AnalysisSpec]]  # A model's training data, and its question.
 
 
 @dataclass(frozen=True)
@@ -31,30 +28,19 @@ class Refit:
     ranks: bool
 
 
-@dataclass(frozen=True)
-class Reading:
-    """What other samples call the columns that a model reads."""
-
-    columns: dict[str, str]  # The model's name, then theirs.
-    patient: str | None
-
-    def apply(self, model: Model, dataset: Dataset) -> tuple[Model, Dataset]:
-        own, patient = dataset.annotations, model.spec.patient or self.patient
-        annotations = own | {wanted: own[name] for wanted, name in self.columns.items()}
-        if patient and self.patient:
-            annotations[patient] = own[self.patient]
-        elif patient:
-            annotations.pop(patient, None)
-        return replace(model, spec=replace(model.spec, patient=patient)), replace(
-            dataset, annotations=annotations
-        )
+def renamed(dataset: Dataset, columns: Mapping[str, str]) -> Dataset:
+    """`columns` has the name that a model reads, and what these samples call it."""
+    own = dataset.annotations
+    if not columns:
+        return dataset
+    return replace(dataset, annotations=own | {wanted: own[name] for wanted, name in columns.items()})
 
 
 def analysis(
     name: str, data: Data, spec: AnalysisSpec, new: Data | None = None, parent_id: int | None = None
 ) -> Request:
     def work(progress: Progress) -> list[Product]:
-        made = run(data.content, spec, progress, new.content if new else None)
+        made = analyse(data.content, spec, progress, new.content if new else None)
         return [Product(Item(made.run, name), data, new, Item(made.model, name), parent_id=parent_id)]
 
     return Request(name, work)
@@ -70,26 +56,20 @@ def example(chosen: Example) -> Request:
 
 
 def application(
-    name: str,
-    model: Item[Model],
-    data: Data,
-    reading: Reading,
-    refit: Refit | None,
-    adopt: bool,
-    weighted: bool = False,
+    name: str, model: Item[Model], data: Data, columns: Mapping[str, str], use: UseSpec, refit: Refit | None
 ) -> Request:
-    """Predict or recalibrate."""
+    """Predict or adopt, as the type of `use` says."""
 
     def work(progress: Progress) -> list[Product]:
-        used, products = model, []
+        used, products, dataset = model, [], renamed(data.content, columns)
         if refit:
-            products = _refitted(model, data.content, refit, progress.part(0, 0.8))
+            products = _refitted(model, dataset, refit, progress.part(0, 0.8))
             used, progress = products[0].model or model, progress.part(0.8, 1)
-        locked, dataset = reading.apply(used.content, data.content)
-        if adopt:
-            made = recalibrate(locked, dataset, progress)
+        if isinstance(use, AdoptSpec):
+            made = adopt(used.content, dataset, use, progress)
             return [*products, Product(Item(made.run, name), data, None, Item(made.model, name), used)]
-        answered = predict(locked, dataset, progress, weighted)
+        assert isinstance(use, PredictSpec)
+        answered = predict(used.content, dataset, use, progress)
         return [*products, Product(Item(answered, name), new=data, used_model=used)]
 
     return Request(name, work)
@@ -110,8 +90,11 @@ def comparison(name: str, data: Data, against: Data | str, patient: str | None) 
 def _refitted(model: Item[Model], new: Dataset, refit: Refit, progress: Progress) -> list[Product]:
     (training, spec), name = refit.training(progress.quiet()), model.name
     if refit.shared_only:
-        shared = shared_features(as_annotations(training.content, named_columns(spec)), new)
-        training, name = Item(shared, f"{training.name}, shared features"), f"{name}, shared features"
+        shared = training_for(model.content, training.content, spec, new)
+        training, name = (
+            Item(shared, qualified(training.name, "shared features")),
+            qualified(name, "shared features"),
+        )
     if refit.ranks:
-        spec, name = replace(spec, transform="rank"), f"{name}, ranks"
+        spec, name = replace(spec, transform="rank"), qualified(name, "ranks")
     return list(analysis(name, training, replace(spec, weighted=False)).work(progress))

@@ -7,23 +7,19 @@ import time
 import traceback
 from collections.abc import Callable
 from pathlib import Path
-from typing import get_args
 
 import numpy as np
+from confomics.workflows.analyse import analyse
+from confomics.workflows.examples import EXAMPLES
+from confomics.workflows.predict import predict
 from PySide6.QtGui import QImageReader
 from PySide6.QtWidgets import QApplication, QTabWidget
 
-from confomics.analysis.answers import answers
-from confomics.analysis.examples import EXAMPLES
-from confomics.analysis.model import load_model, save_model
-from confomics.analysis.predict import predict
-from confomics.analysis.results import Run
-from confomics.analysis.run import run
-from confomics.analysis.spec import AnalysisSpec, Learner, Method
+from confomics import AnalysisSpec, Dataset, Finding, Run
 from confomics.arrays import Array
-from confomics.data.dataset import Dataset
 from confomics.data.load import load_dataset
-from confomics.findings import Finding
+from confomics.options import AUTO, options_of
+from confomics.storage.model_file import load_model, save_model
 from confomics.storage.project import Project
 from confomics_desktop import jobs
 from confomics_desktop.app import create_application
@@ -55,6 +51,10 @@ def _expect(holds: object, what: str) -> None:
         raise AssertionError(f"Expected {what}.")
 
 
+def _choices(option: str) -> list[str]:
+    return [choice for choice in options_of(AnalysisSpec)[option].choices or () if choice != AUTO]
+
+
 def _readers(folder: Path) -> None:
     cohort = simulated_cohort(seed=0)
     for path in write_in_every_format(cohort, folder):
@@ -67,23 +67,23 @@ def _readers(folder: Path) -> None:
 
 def _learners(_: Path) -> None:
     cohort = simulated_cohort(seed=0)
-    for learner in get_args(Learner):
+    for learner in _choices("learner"):
         for outcome in ("response", "dose"):
             spec = AnalysisSpec(
                 outcome, confidence=0.8, method="inductive", learner=learner, features=4, folds=3
             )
-            result = run(cohort, spec).run
-            covered = answers(result, result.cohorts[0], spec.confidence).covered.mean()
+            result = analyse(cohort, spec).run
+            covered = result.answers(result.cohorts[0], spec.confidence).covered.mean()
             _expect(covered > 0.6, f"{learner} to cover about 80% of {outcome}, not {covered:.0%}")
 
 
 def _methods_models_and_projects(folder: Path) -> None:
     cohort, new = simulated_cohort(seed=0), simulated_cohort(seed=1)
-    for method in get_args(Method):
-        analysis = run(
+    for method in _choices("method"):
+        analysis = analyse(
             cohort, AnalysisSpec("response", confidence=0.8, method=method, learner="linear"), new=new
         )
-        save_model(analysis.model, folder / "model.cfm")
+        save_model(analysis.model, folder / "model.cfm", patient_data=True)
         with Project.create(folder / "study.confomics") as project:
             dataset = project.add_dataset(new)
             entry = project.add_analysis(analysis.run, analysis.model)
@@ -102,7 +102,7 @@ def _methods_models_and_projects(folder: Path) -> None:
 def _new_regions(result: Run) -> Array:
     cohort = result.cohort("new")
     assert cohort
-    return np.asarray(answers(result, cohort, result.spec.confidence).regions, dtype=bool)
+    return np.asarray(result.answers(cohort, result.spec.confidence).regions, dtype=bool)
 
 
 def _window_and_pdf(folder: Path) -> None:

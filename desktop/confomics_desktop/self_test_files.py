@@ -9,7 +9,7 @@ import h5py
 import numpy as np
 import xlsxwriter
 
-from confomics.data.dataset import Dataset
+from confomics import Dataset
 
 
 def simulated_cohort(seed: int, samples: int = 80, features: int = 12) -> Dataset:

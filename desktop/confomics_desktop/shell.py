@@ -193,6 +193,10 @@ class Shell(QMainWindow):
 
     def _end_task(self, task: TaskPage, entry_id: int | None) -> None:
         self.tasks.remove(task)
+        if (made := self.workspace.entry(entry_id)) and made.run_kind == "analysis":
+            for other, page in list(self._entry_pages.items()):  # Their count of analyses is out of date.
+                if other != self.place and page.entry.dataset_id == made.dataset_id:
+                    self._remove(self._entry_pages.pop(other))
         if self.place is task:
             self.place = entry_id or task.origin
         elif entry := self.workspace.entry(entry_id):

@@ -6,11 +6,11 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from confomics_desktop import jobs
-from confomics_desktop.durations import time_left
 from confomics_desktop.widgets.buttons import button
 from confomics_desktop.widgets.layouts import row
 from confomics_desktop.widgets.progress_bar import ProgressBar
 from confomics_desktop.widgets.text import ElidedLabel, Label
+from confomics_desktop.wording import time_left
 
 
 class JobStatus(QWidget):

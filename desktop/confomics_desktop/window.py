@@ -10,10 +10,10 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from confomics.workflows.examples import Example
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QPaintEvent
 
-from confomics.analysis.examples import Example
 from confomics.findings import Finding
 from confomics.progress import Progress
 from confomics.storage.entry import Entry

@@ -6,7 +6,15 @@ import numpy as np
 
 
 def write_cohort(
-    folder, name="study", samples=60, genes=40, seed=0, scale=1.0, first_gene=0, outcome="response"
+    folder,
+    name="study",
+    samples=60,
+    genes=40,
+    seed=0,
+    scale=1.0,
+    first_gene=0,
+    outcome="response",
+    repeated=False,
 ):
     rng = np.random.default_rng(seed)
     responds = np.arange(samples) % 2 == 1
@@ -27,7 +35,7 @@ def write_cohort(
             number % 10 == 0, "n.d.", np.where(responds, np.where(number % 4 == 1, "high", "HI"), "low")
         ),
         "dose": np.where(number % 15 == 0, -999, (10 + values[12] + values[14]).round(2)),
-        "patient": [f"P{each % (samples // 2)}" for each in number],
+        "patient": [f"{name}-P{each % (samples // 2) if repeated else each}" for each in number],
         "site": np.where(number < 0.7 * samples, "North", "South"),
         "sex": np.where(number % 6 < 5, "F", "M"),
         "age": rng.integers(30, 80, samples),
@@ -35,3 +43,14 @@ def write_cohort(
     with sheet.open("w", newline="", encoding="utf-8") as file:
         csv.writer(file).writerows([columns, *zip(*columns.values(), strict=True)])
     return matrix, sheet
+
+
+def add_column(sheet, name, values):
+    lines = sheet.read_text("utf-8").splitlines()
+    sheet.write_text(
+        "\n".join(f"{line},{cell}" for line, cell in zip(lines, [name, *values], strict=True)), "utf-8"
+    )
+
+
+def retype(sheet, old, new):
+    sheet.write_text(sheet.read_text("utf-8").replace(old, new), "utf-8")

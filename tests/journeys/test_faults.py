@@ -5,9 +5,9 @@ import threading
 import pytest
 from PySide6.QtCore import QObject
 
-from confomics.analysis.examples import EXAMPLES
 from confomics.storage import faults
 from confomics.storage.project import Project
+from confomics.workflows.examples import EXAMPLES
 from confomics_desktop import jobs, recent, recipes
 from confomics_desktop.locations import log_path
 from tests.journeys.user import answering, pause, press, settle, wait_until, words
@@ -16,14 +16,14 @@ from tests.journeys.user import answering, pause, press, settle, wait_until, wor
 @pytest.fixture
 def gate(user, monkeypatch):
     """Holds every run where it cannot notice a cancel, until the gate is set."""
-    opened, real = threading.Event(), recipes.run
+    opened, real = threading.Event(), recipes.analyse
 
     def held(dataset, spec, progress, new):
         progress.part(0, 1, "Fitting").report(0.5)
         opened.wait()
         return real(dataset, spec, new=new)
 
-    monkeypatch.setattr(recipes, "run", held)
+    monkeypatch.setattr(recipes, "analyse", held)
     yield opened
     opened.set()
 
@@ -93,7 +93,7 @@ def test_a_failed_run_keeps_the_answers_and_logs_no_data(user, cohort, monkeypat
     user.ask(cohort, "response")
     user.review()
     with monkeypatch.context() as patch:
-        patch.setattr(recipes, "run", fail)
+        patch.setattr(recipes, "analyse", fail)
         user.press("Run analysis")
     assert user.page.problem.findings[0].code == code
     log = log_path().read_text()

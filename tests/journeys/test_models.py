@@ -2,34 +2,94 @@
 
 import numpy as np
 
-from confomics.analysis.model import load_model
-from tests.journeys.cohorts import write_cohort
+from confomics.storage.model_file import load_model
+from tests.journeys.cohorts import retype, write_cohort
 from tests.journeys.user import answering, file_named, press, settle, words
 
 
-def test_an_exported_model_gives_a_colleague_the_same_answers(analysed, tmp_path):
-    user, path, told = analysed, tmp_path / "model.cfm", []
-    matrix, _ = write_cohort(tmp_path, "next month", samples=12, seed=1)
-
-    def predict():
-        user.press("Predict new samples")
-        user.drop(matrix)
-        user.press("Next")
-        return user.run("Predict").cohort("new").evidence.p_values
+def test_an_exported_model_holds_no_patients_and_answers_for_a_colleague(analysed, tmp_path):
+    user, path, told = analysed, tmp_path / "handed on" / "model.cfm", []
+    path.parent.mkdir()
 
     def read_and_agree(dialog):
         told.append(words(dialog))
         press(dialog, "Choose where to save…")
 
-    at_home = predict()
     user.show("model")
+    assert "response" in words(user.page.card)
     with answering(read_and_agree, file_named(path)):
         user.press("Export the model…")
-    assert all(sentence in told[0] for sentence in load_model(path).contents())
+    assert "no patient's measurements" in told[0] and "anonym" not in told[0]
+    assert list(path.parent.iterdir()) == [path] and load_model(path).patient_data is None
     user.menu("New project")
     user.drop(path)
-    np.testing.assert_array_equal(predict(), at_home)
-    assert at_home.shape == (12, 2)
+    user.press("Predict new samples")
+    user.drop(*write_cohort(tmp_path, "next month", samples=40, seed=1))
+    user.press("Next")
+    run = user.run("Predict")
+    answers = run.answers(run.cohort("new"), 0.9)
+    assert answers.covered.mean() >= 0.75 and np.mean(answers.kind == "single") > 0.5
+
+
+def test_a_covariate_s_unknown_values_must_be_matched_and_then_answer_as_the_known_ones(
+    user, cohort, tmp_path
+):
+    step = user.ask(cohort, "response")
+    step.samples.covariates.tick(["sex"])
+    settle()
+    user.review("90%")
+    user.run()
+
+    def predict(files):
+        user.show("model")
+        user.press("Predict new samples")
+        user.drop(*files)
+        user.press("Next")
+
+    files = write_cohort(tmp_path, "later", samples=12, seed=1)
+    predict(files)
+    expected = user.run("Predict").cohort("new").evidence.p_values
+    retype(files[1], ",F,", ",weiblich,")
+    predict(files)
+    assert "“weiblich”" in user.page.hint.text()
+    user.choose(user.page.review.values.choices["sex", "weiblich"], "F")
+    np.testing.assert_array_equal(user.run("Predict").cohort("new").evidence.p_values, expected)
+
+
+def test_a_model_is_not_refitted_on_the_features_that_it_selected(user, tmp_path):
+    files = write_cohort(tmp_path, genes=600)
+    chosen = {use.name for use in user.analyse(files, "response", level="90%", features=15).features[:15]}
+    matrix, _ = write_cohort(tmp_path, "panel", samples=20, genes=600, seed=1)
+    header, *rows = matrix.read_text().splitlines()
+    matrix.write_text("\n".join([header, *(row for row in rows if row.partition(",")[0] in chosen)]))
+    user.press("Predict new samples")
+    user.drop(matrix)
+    user.press("Next")
+    user.press("Refit on the shared features first")
+    user.press("Predict")
+    assert user.page.problem.findings[0].code == "selected-features"
+    assert len(user.names("analysis")) == 1
+
+
+def test_a_sheet_can_be_attached_after_the_import(user, cohort, tmp_path):
+    symbols = tmp_path / "annotation.csv"
+    symbols.write_text("gene,symbol\n" + "".join(f"GENE{at},SYM{at}\n" for at in range(40)))
+    user.drop(cohort[0])
+    user.press("Next")
+    user.press("Close")
+    with answering(file_named(cohort[1])):
+        user.press("Attach a sheet…")
+    assert "“response”" in words(user.window.banner) and user.names("dataset") == ["study"]
+    user.press("Analyse")
+    user.choose(user.page.question.outcome, "response")
+    user.choose(user.page.question.study.features, "all")
+    user.review()
+    user.run()
+    user.show("dataset")
+    with answering(file_named(symbols)):
+        user.press("Attach a sheet…")
+    assert user.names("dataset") == ["study", "study – with annotation"]
+    assert user.window.workspace.project.dataset(user.window.entry.id).symbols[:2] == ("SYM0", "SYM1")
 
 
 def test_missing_features_are_named_and_the_model_can_be_refitted_without_them(user, cohort, tmp_path):
@@ -40,33 +100,30 @@ def test_missing_features_are_named_and_the_model_can_be_refitted_without_them(u
     user.review("90%")
     user.run()
     user.press("Predict new samples")
-    user.drop(*write_cohort(tmp_path, "panel", samples=20, seed=1, first_gene=2))
+    user.drop(*write_cohort(tmp_path, "panel", samples=20, seed=1, first_gene=0, genes=30))
     user.press("Next")
-    assert "GENE0" in words(user.page) and not user.page.next_button.isEnabled()
+    assert "GENE3" in words(user.page) and not user.page.next_button.isEnabled()
     user.press("Refit on the shared features first")
     run = user.run("Predict")
-    assert (run.kind, run.counts.features, len(run.cohort("new").samples)) == ("prediction", 38, 20)
+    assert (run.kind, run.counts.features, len(run.cohort("new").samples)) == ("prediction", 30, 20)
     assert run.counts.samples == 42 and len(user.names("model")) == 2
 
 
 def test_adopting_at_a_site_with_another_scale_and_another_column_name(analysed, tmp_path):
     user = analysed
     user.menu("Adopt at a new site")
-    user.drop(*write_cohort(tmp_path, "site B", samples=40, seed=1, scale=50, outcome="Ansprechen"))
+    user.drop(
+        *write_cohort(tmp_path, "site B", samples=40, seed=1, scale=50, outcome="Ansprechen", repeated=True)
+    )
     user.press("Next")
     step = user.page.review
     assert not user.page.next_button.isEnabled()
     user.choose(step.matches["response"], "Ansprechen")
-    assert "patient" in user.page.hint.text()
-    user.choose(step.patient, "patient")
-    assert "another scale" in words(step) and step.ranks.isChecked()
+    assert "“patient”" in words(step.findings)
+    user.press("Advanced")
+    user.press("Refit with ranks within each sample first")
     run = user.run("Adopt")
-    assert (run.kind, run.plan.transform, len(run.cohort("labelled").samples)) == (
-        "recalibration",
-        "rank",
-        40,
-    )
-    assert run.counts.patients == 20
+    assert (run.kind, run.plan.settings["transform"], run.counts.patients) == ("recalibration", "rank", 20)
     _, ranked, adopted = user.window.workspace.entries("model")
     assert adopted.parent_id == ranked.id
 

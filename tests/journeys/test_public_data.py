@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from pypdf import PdfReader
 
-from confomics.analysis.answers import answers
 from tests.journeys.user import settle
 
 
@@ -15,7 +14,9 @@ def first_page(user, folder):
 
 def test_infliximab(user, public_data, tmp_path):
     step = user.ask(
-        [public_data / "paper" / name for name in ("RAgenes.csv", "RAsamples.csv")], "label", preselected=True
+        [public_data / "paper" / name for name in ("RAgenes.csv", "RAsamples.csv")],
+        "label",
+        features="shortlist",
     )
     user.press(step.more.toggle.text())
     user.choose(step.samples.validation, "holdout")
@@ -24,7 +25,7 @@ def test_infliximab(user, public_data, tmp_path):
     settle()
     user.review("95%", "overall", method="transductive", learner="svm", features=0)
     run = user.run()
-    answered = answers(run, run.cohort("new"), 0.95)
+    answered = run.answers(run.cohort("new"), 0.95)
     assert (
         len(answered.kind) == 16
         and answered.covered.sum() >= 15
@@ -37,12 +38,12 @@ def test_lymphoma(user, public_data, tmp_path):
     step = user.ask(
         [public_data / "paper" / name for name in ("DLBCLgenes.csv", "DLBCLtarget.csv")],
         "label",
-        preselected=True,
+        features="shortlist",
     )
     user.choose(step.values.rows.choices["UNC"], "unknown")
     user.review("95%", "overall", method="inductive", learner="xgboost")
     run = user.run()
-    answered = answers(run, run.cohort("labelled"), 0.95)
+    answered = run.answers(run.cohort("labelled"), 0.95)
     assert 0.93 <= answered.covered.mean() <= 0.975 and np.mean(answered.kind == "uncertain") <= 0.42
     assert len(run.cohort("unlabelled").samples) == 278
     assert "1,032" in first_page(user, tmp_path)
@@ -52,14 +53,14 @@ def test_afatinib(user, public_data, tmp_path):
     step = user.ask(
         [public_data / "paper" / name for name in ("Afatinib.csv", "AfatinibTarget.csv")],
         "0",
-        preselected=True,
+        features="shortlist",
     )
     step.values.highest.setText("16.1")
     settle()
     user.review("90%", method="inductive", learner="forest")
     run = user.run()
     for level in (0.85, 0.9, 0.95):
-        assert answers(run, run.cohort("labelled"), level).covered.mean() == pytest.approx(level, abs=0.03)
+        assert run.answers(run.cohort("labelled"), level).covered.mean() == pytest.approx(level, abs=0.03)
     assert "684" in first_page(user, tmp_path)
 
 

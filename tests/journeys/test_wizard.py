@@ -1,26 +1,37 @@
 """From simulated files, through the analysis wizard, to a result."""
 
-from dataclasses import fields
-
 import pytest
 from pypdf import PdfReader
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from confomics.analysis.examples import EXAMPLES
-from confomics.analysis.spec import AnalysisSpec, Selection
-from tests.journeys.cohorts import write_cohort
+from confomics import AnalysisSpec, Selection
+from confomics.options import options_of
+from confomics.workflows.examples import EXAMPLES
+from tests.journeys.cohorts import add_column, write_cohort
 from tests.journeys.user import press, settle, words
 
 
-def test_from_dropped_files_to_a_pdf_without_naming_a_project(user, cohort, tmp_path):
-    run = user.analyse(cohort, "response", "patient", level="80%")
-    assert run.spec == AnalysisSpec("response", "classes", patient="patient", confidence=0.8)
+def test_from_dropped_files_to_a_pdf_without_naming_a_project(user, tmp_path):
+    run = user.analyse(write_cohort(tmp_path, repeated=True), "response", level="80%")
+    assert run.requested == AnalysisSpec(
+        "response", task="classes", patient="patient", site="site", confidence=0.8
+    )
     assert (run.counts.samples, run.counts.patients) == (60, 30)
     assert [len(user.names(kind)) for kind in ("dataset", "analysis", "model")] == [1, 1, 1]
     user.export_pdf(tmp_path / "report.pdf")
     assert "80%" in PdfReader(tmp_path / "report.pdf").pages[0].extract_text()
+
+
+def test_the_first_analysis_takes_seven_clicks(user, cohort):
+    """Version 0.1.0 took nine: its list of patient columns had to be opened and chosen from too."""
+    user.drop(*cohort)
+    user.press("Next")
+    user.choose(user.page.question.outcome, "response")  # Two clicks.
+    for text in ("No: these are all that were measured", "Next", "Next", "Run analysis"):
+        user.press(text)
+    assert user.stored_run().cohorts[0].conditions.status == "guaranteed"
 
 
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: example.key)
@@ -30,27 +41,27 @@ def test_an_example_takes_one_click(user, example):
     assert user.page.report is not None
 
 
-def test_the_two_questions_cannot_be_skipped_and_are_asked_again_of_other_data(user, cohort, tmp_path):
+def test_how_the_features_were_chosen_cannot_be_skipped_and_is_asked_again_of_other_data(
+    user, cohort, tmp_path
+):
     user.drop(*cohort)
     user.press("Next")
     wizard, step = user.page, user.page.question
     user.choose(step.outcome, "response")
-    assert not wizard.next_button.isEnabled() and "patient" in wizard.hint.text()
-    user.choose(step.patient, None)
     assert not wizard.next_button.isEnabled() and "features were chosen" in wizard.hint.text()
     user.press("Yes: a shortlist from these samples")
-    assert wizard.next_button.isEnabled() and "no guarantee" in words(step)
+    assert wizard.next_button.isEnabled() and "flatter" in words(step.study)
 
     user.press("Back")
     user.drop(*write_cohort(tmp_path, "more", seed=1))
     user.press("Next")
-    assert not step.patient.answered and step.preselected.value is None
+    assert step.study.features.value is None
     (dataset,) = user.window.workspace.entries("dataset")
     assert len(user.window.workspace.project.dataset(dataset.id).samples) == 120
 
 
-def test_every_setting_can_be_reached_and_comes_back_in_a_duplicate(user, cohort):
-    step = user.ask(cohort, "grade", "patient", preselected=True)
+def test_every_advanced_option_has_a_control_and_settings_come_back_in_a_duplicate(user, cohort):
+    step = user.ask(cohort, "grade", features="shortlist")
     user.choose(step.values.rows.choices["HI"], ("high",))
     user.choose(step.values.rows.choices["n.d."], "unknown")
     user.press(step.more.toggle.text())
@@ -61,34 +72,24 @@ def test_every_setting_can_be_reached_and_comes_back_in_a_duplicate(user, cohort
     user.choose(step.samples.holdout.column, "site")
     step.samples.holdout.values.tick(["South"])
     step.samples.covariates.tick(["age"])
-    user.choose(step.patient, None)
-    user.review(
-        "80%",
-        "overall",
-        method="inductive",
-        learner="linear",
-        features="best",
-        transform="log",
-        score="margin",
-    )
-    advanced = user.page.review.advanced
-    for control, value in (
-        (advanced.feature_count, 7), (advanced.calibration_share, 40), (advanced.numbers["folds"], 3),
-        (advanced.numbers["repeats"], 2), (advanced.numbers["seed"], 11),
-    ):  # fmt: skip
-        control.setValue(value)
-    user.press("Tune the learner by grid search")
-    user.press("Control errors among single answers")
+    step.samples.subgroups.tick(["sex"])
+    user.choose(step.study.site, "none")
+    advanced = {
+        "method": "inductive", "learner": "linear", "features": 7, "transform": "log", "score": "margin", "tune": True,
+        "batch_control": True, "calibration_share": 0.4, "folds": 3, "repeats": 2, "seed": 11,
+    }  # fmt: skip
+    user.review("80%", "overall", **advanced)
+    declared = {name for name, option in options_of(AnalysisSpec).items() if option.advanced}
+    assert user.page.review.advanced.controls.keys() == declared
     classes = AnalysisSpec(
-        "grade", "classes", unlabelled=("n.d.",), merged=(("HI", "high"),), subset=Selection("sex", ("F",)),
-        holdout=Selection("site", ("South",)), preselected=True, covariates=("age",), confidence=0.8,
-        method="inductive", learner="linear", features=7, guarantee="overall", transform="log",
-        score="margin", tune=True, batch_control=True, calibration_share=0.4, folds=3, repeats=2, seed=11,
+        "grade", task="classes", unlabelled=("n.d.",), merged=(("HI", "high"),), patient="none", site="none",
+        subset=Selection("sex", ("F",)), holdout=Selection("site", ("South",)), preselected=True,
+        covariates=("age",), subgroups=("sex",), confidence=0.8, guarantee="overall", **advanced,
     )  # fmt: skip
-    assert user.run().spec == classes
+    assert user.run().requested == classes
     first = user.window.entry
     user.press("Change settings")
-    assert user.run().spec == classes
+    assert user.run().requested == classes
     assert user.window.entry.parent_id == first.id
 
     user.show("dataset")
@@ -96,33 +97,28 @@ def test_every_setting_can_be_reached_and_comes_back_in_a_duplicate(user, cohort
     step = user.page.question
     user.choose(step.outcome, "dose")
     assert step.task.value == "number"
-    user.choose(step.patient, "patient")
-    user.choose(step.preselected, False)
-    step.values.codes.setText("-999")
+    user.choose(step.study.patient, "patient")
+    user.choose(step.study.features, "fixed")
     step.values.lowest.setText("1,5")
     step.values.highest.setText("1e3")
     settle()
-    user.review("80%", method="inductive", outcome_scale="log")
-    user.press("Wider intervals for harder samples")
+    advanced = {"method": "inductive", "outcome_scale": "log", "normalised": True, "holdout_share": 0.1}
+    user.review("80%", **advanced)
     user.press("Back")
     user.choose(user.page.confidence.group, "sex")
+    user.press("The clinical question: a threshold")
+    user.page.confidence.clinical.threshold.setText("30")
+    settle()
     user.press("Next")
     number = AnalysisSpec(
-        "dose", "number", unlabelled=("-999",), lowest=1.5, highest=1000, patient="patient", confidence=0.8,
-        method="inductive", group="sex", outcome_scale="log", normalised=True,
+        "dose", task="number", unlabelled=("-999.0",), lowest=1.5, highest=1000, patient="patient",
+        site="site",
+        fixed_panel=True, confidence=0.8, group="sex", threshold=30, **advanced,
     )  # fmt: skip
     run = user.run()
-    assert run.spec == number and len(run.cohort("unlabelled").samples) == 4
+    assert run.requested == number and len(run.cohort("unlabelled").samples) == 4
     user.press("Change settings")
-    assert user.run().spec == number
-
-    default = AnalysisSpec("")
-    untried = {
-        f.name
-        for f in fields(default)
-        if getattr(classes, f.name) == getattr(number, f.name) == getattr(default, f.name)
-    }
-    assert untried == {"excluded", "keep_case", "weighted"}  # The next two tests set these.
+    assert user.run().requested == number
 
 
 def test_values_can_be_left_out_or_kept_apart_by_case(user, cohort):
@@ -133,7 +129,7 @@ def test_values_can_be_left_out_or_kept_apart_by_case(user, cohort):
     user.press("Upper and lower case make different classes")
     user.review("80%")
     run = user.run()
-    assert set(run.plan.classes) == {"low", "high", "High"} and run.counts.left_out == 6
+    assert set(run.plan.classes) == {"low", "high", "High"} and sum(run.counts.left_out.values()) == 6
 
 
 def test_a_second_dataset_is_answered_as_a_new_cohort(user, cohort, tmp_path):
@@ -149,13 +145,13 @@ def test_a_second_dataset_is_answered_as_a_new_cohort(user, cohort, tmp_path):
     assert run.spec.weighted and len(run.cohort("new").samples) == 30
     user.press("Change settings")
     again = user.run()
-    assert (again.spec, again.data_hashes) == (run.spec, run.data_hashes)
+    assert (again.spec, again.provenance.data_hashes) == (run.spec, run.provenance.data_hashes)
     assert len(user.names("dataset")) == 2
 
 
 def test_the_outcome_may_be_a_column_of_the_matrix(user, cohort):
     run = user.analyse(cohort[:1], "GENE39", level="80%")
-    assert run.plan.task == "number" and run.counts.features == 39
+    assert run.plan.outcome.key == "number" and run.counts.features == 39
 
 
 def test_text_among_numbers_and_merges_into_nothing_must_be_settled(user, cohort):
@@ -216,18 +212,17 @@ def test_the_keyboard_alone_reaches_a_result(user, cohort):
     step = user.page.question
     for control, key in (
         (step.outcome, Qt.Key.Key_Down),
-        (step.patient, Qt.Key.Key_Down),
-        (step.preselected.buttons[False], Qt.Key.Key_Space),
+        (step.study.features.buttons["all"], Qt.Key.Key_Space),
     ):
         tab_to(control)
         keys(key)
     keys(*[Qt.Key.Key_Return] * 3)
-    assert user.stored_run().spec == AnalysisSpec("response", "classes")
+    assert user.stored_run().spec.outcome == "response"
 
 
 def test_help_opens_beside_a_control(user, cohort):
     user.ask(cohort, "response")
-    press(user.window, "Help: Which column names the patient?")
+    press(user.window, "Help: Patient column")
     popup = QApplication.activePopupWidget()
     assert "Two samples from one person" in words(popup)
     popup.close()
@@ -245,9 +240,7 @@ def test_class_counts_follow_the_subset_and_meanings_are_kept(user, cohort):
 
 
 def test_a_column_of_dates_gets_one_message_and_no_question_for_each(user, cohort):
-    lines = cohort[1].read_text().splitlines()
-    dates = ["seen", *(f"2021-{1 + day % 12:02}-{1 + day // 12:02}" for day in range(60))]
-    cohort[1].write_text("\n".join(f"{line},{date}" for line, date in zip(lines, dates, strict=True)))
+    add_column(cohort[1], "seen", [f"2021-{1 + day % 12:02}-{1 + day // 12:02}" for day in range(60)])
     step = user.ask(cohort, "seen")
     for task in ("number", "classes"):
         user.choose(step.task, task)

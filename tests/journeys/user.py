@@ -132,14 +132,15 @@ class User:
         settle()
         assert control.value == value
 
-    def ask(self, files, outcome, patient=None, preselected=False):
-        """From files to the answered question."""
+    def ask(self, files, outcome, patient=None, features="all"):
+        """From files to the answered question. Without `patient`, the wizard's proposal stays."""
         self.drop(*files)
         self.press("Next")
         step = self.page.question
         self.choose(step.outcome, outcome)
-        self.choose(step.patient, patient)
-        self.choose(step.preselected, preselected)
+        if patient:
+            self.choose(step.study.patient, patient)
+        self.choose(step.study.features, features)
         return step
 
     def review(self, level=None, guarantee=None, **advanced):
@@ -153,8 +154,8 @@ class User:
         if advanced:
             self.press("Advanced")
         for name, value in advanced.items():
-            settings = self.page.review.advanced
-            self.choose(settings.features if name == "features" else settings.choices[name], value)
+            self.page.review.advanced.controls[name].choose(value)
+            settle()
 
     def run(self, action="Run analysis"):
         self.press(action)

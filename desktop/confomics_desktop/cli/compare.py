@@ -3,8 +3,10 @@
 import argparse
 from pathlib import Path
 
-from confomics.analysis.compare import compare_batches, compare_datasets
+from confomics.workflows.compare import compare_batches, compare_datasets
+
 from confomics.data.load import load_dataset
+from confomics.files import replacing_together
 from confomics_desktop.cli.data_options import read_options
 from confomics_desktop.cli.results import add_input_and_output, prepare_folder
 
@@ -28,17 +30,20 @@ def execute(args: argparse.Namespace) -> None:
     from confomics_desktop.renderers.pdf import write_pdf
 
     prepare_folder(args.out, [_REPORT], [*args.data, *args.samples, *args.new, *args.new_samples])
+    progress = args.terminal.progress
     columns = [name for name in (args.batch, args.patient) if name]
-    dataset = load_dataset(args.data, args.samples, read_options(args, columns))
+    dataset = load_dataset(
+        args.data, args.samples, read_options(args, columns), progress.part(0, 0.4, "Reading")
+    )
     if args.batch:
-        comparisons = compare_batches(dataset, args.batch, args.patient)
+        comparisons = compare_batches(dataset, args.batch, args.patient, progress.part(0.4, 1))
     else:
         new = load_dataset(args.new, args.new_samples, read_options(args, columns, dataset.features))
-        comparisons = (compare_datasets(dataset, new, args.patient),)
-    args.out.mkdir(parents=True, exist_ok=True)
+        comparisons = (compare_datasets(dataset, new, args.patient, progress.part(0.4, 1)),)
     start_qt_without_display()
-    write_pdf(describe_comparisons(comparisons), args.out / _REPORT)
+    with replacing_together(args.out, [_REPORT]) as draft:
+        write_pdf(describe_comparisons(comparisons), draft / _REPORT)
     for one in comparisons:
         verdict = "they differ" if one.detected else "no shift found, which is no proof of none"
-        print(f"{one.new_name} against {one.reference_name}: p = {one.p_value:.3f}; {verdict}.")
-    print(f"Wrote {_REPORT} in {args.out}")
+        args.terminal.say(f"{one.new_name} against {one.reference_name}: p = {one.p_value:.3f}; {verdict}.")
+    args.terminal.say(f"Wrote {_REPORT} in {args.out}")

@@ -1,20 +1,20 @@
 """`confomics predict`."""
 
 import argparse
-from pathlib import Path
 
-from confomics.analysis.predict import predict
-from confomics_desktop.cli.results import RESULT_FILES, add_input_and_output, model_and_data, write_results
+from confomics.workflows.predict import predict
+
+from confomics import PredictSpec
+from confomics_desktop.cli.results import RESULT_FILES, add_model_and_data, model_and_data, write_results
+from confomics_desktop.cli.spec_options import add_spec_options, spec_from
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", type=Path, metavar="MODEL")
-    add_input_and_output(parser)
-    parser.add_argument(
-        "--weighted", action="store_true", help="weight the calibration towards these samples"
-    )
+    add_model_and_data(parser)
+    add_spec_options(parser, PredictSpec)
 
 
 def execute(args: argparse.Namespace) -> None:
+    use = spec_from(args, PredictSpec)
     model, dataset = model_and_data(args, RESULT_FILES)
-    write_results(args, predict(model, dataset, args.terminal.progress.part(0.2, 0.9), args.weighted))
+    write_results(args, predict(model, dataset, use, args.terminal.progress.part(0.2, 0.9)))

@@ -1,24 +1,20 @@
 """`confomics recalibrate`."""
 
 import argparse
-from pathlib import Path
 
-from confomics.analysis.recalibrate import recalibrate
-from confomics_desktop.cli.results import (
-    MODEL_FILE,
-    RESULT_FILES,
-    add_input_and_output,
-    model_and_data,
-    write_results,
-)
+from confomics.workflows.adopt import AdoptSpec, adopt
+
+from confomics_desktop.cli.results import WITH_MODEL, add_model_and_data, model_and_data, write_results
+from confomics_desktop.cli.spec_options import add_spec_options, spec_from
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", type=Path, metavar="MODEL")
-    add_input_and_output(parser)
+    add_model_and_data(parser)
+    add_spec_options(parser, AdoptSpec)
 
 
 def execute(args: argparse.Namespace) -> None:
-    model, dataset = model_and_data(args, (*RESULT_FILES, MODEL_FILE))
-    analysis = recalibrate(model, dataset, args.terminal.progress.part(0.2, 0.9))
-    write_results(args, analysis.run, analysis.model)
+    use = spec_from(args, AdoptSpec)
+    model, dataset = model_and_data(args, WITH_MODEL)
+    adopted = adopt(model, dataset, use, args.terminal.progress.part(0.2, 0.9))
+    write_results(args, adopted.run, adopted.model)

@@ -1,19 +1,20 @@
 """What the commands that make a run share: their input options, and writing the output folder."""
 
 import argparse
-import tempfile
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from confomics.analysis.model import Model, load_model, save_model
-from confomics.analysis.results import Run
-from confomics.data.dataset import Dataset
+from confomics import Dataset, Model, Refusal, Run, claim, findings_at
 from confomics.data.load import load_dataset
-from confomics.findings import Refusal
+from confomics.files import replacing_together, require_writable
+from confomics.storage.model_file import load_model, patient_data_path, save_model
 from confomics_desktop.cli.data_options import add_data_options, read_options
 
 MODEL_FILE = "model.cfm"
 RESULT_FILES = ("predictions.csv", "summary.json", "report.pdf")
+PATIENT_DATA_FILE = patient_data_path(Path(MODEL_FILE)).name
+WITH_MODEL = (*RESULT_FILES, MODEL_FILE, PATIENT_DATA_FILE)
 
 
 def add_input_and_output(parser: argparse.ArgumentParser) -> None:
@@ -32,53 +33,46 @@ def add_input_and_output(parser: argparse.ArgumentParser) -> None:
     add_data_options(parser)
 
 
+def add_model_and_data(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", type=Path, metavar="MODEL")
+    add_input_and_output(parser)
+
+
 def prepare_folder(folder: Path, outputs: Sequence[str], inputs: Sequence[Path]) -> None:
     """Refuse now what would otherwise fail, or destroy an input, after the work is done."""
-    try:
-        replaced = [name for name in outputs if (folder / name).resolve() in map(Path.resolve, inputs)]
-        whole = folder.resolve()
-        existing = next(path for path in (whole, *whole.parents) if _exists(path))
-        with tempfile.TemporaryDirectory(dir=existing) as trial:
-            Path(trial, whole.relative_to(existing)).mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        message = f"Nothing can be saved in {folder}: {error.strerror}."
-        raise Refusal("cannot-write", message, "Choose another folder.", ("out",)) from error
-    if replaced:
-        message = f"The output “{replaced[0]}” would replace an input file."
-        raise Refusal("would-overwrite", message, "Choose another folder.", ("out",))
-
-
-def _exists(path: Path) -> bool:
-    """`Path.exists` hides a name that is too long on some versions of Python."""
-    try:
-        path.stat()
-    except FileNotFoundError:
-        return False
-    return True
+    require_writable(folder)
+    for name in outputs:
+        if os.path.realpath(folder / name) in map(os.path.realpath, inputs):
+            message = f"The output “{name}” would replace an input file."
+            raise Refusal("would-overwrite", message, "Choose another folder.", ("out",))
 
 
 def model_and_data(args: argparse.Namespace, outputs: Sequence[str]) -> tuple[Model, Dataset]:
     prepare_folder(args.out, outputs, [args.model, *args.data, *args.samples])
     model = load_model(args.model)
-    options = read_options(args, model.columns, model.features)
-    return model, load_dataset(
-        args.data, args.samples, options, args.terminal.progress.part(0, 0.2, "Reading")
-    )
+    columns = [*model.columns, *filter(None, [vars(args).get("patient")])]
+    reading = args.terminal.progress.part(0, 0.2, "Reading")
+    return model, load_dataset(args.data, args.samples, read_options(args, columns, model.features), reading)
 
 
 def write_results(args: argparse.Namespace, run: Run, model: Model | None = None) -> None:
     # Qt is slow to import, and a refused input should not wait for it.
-    from confomics.analysis.claims import claim, findings_at
     from confomics_desktop.renderers.outputs import write_outputs
 
-    folder, terminal = args.out, args.terminal
+    terminal, names = args.terminal, WITH_MODEL if model else RESULT_FILES
     terminal.progress.part(0.9, 1, "Writing the report").report(0)
-    write_outputs(run, folder)
-    if model:
-        save_model(model, folder / MODEL_FILE)
+    with replacing_together(args.out, names) as draft:
+        write_outputs(run, draft)
+        if model:
+            save_model(model, draft / MODEL_FILE, patient_data=True)
+        written = [name for name in names if (draft / name).exists()]
     level = run.spec.confidence
     for finding in findings_at(run, level):
-        if finding.severity != "info":
+        if finding.severity != "info" or finding.settings:  # What was found unasked can be overruled.
             terminal.warn(finding)
     terminal.say(claim(run, run.cohort("new") or run.cohorts[0], level).text)
-    terminal.say(f"Wrote {', '.join((*RESULT_FILES, *[MODEL_FILE] * bool(model)))} in {folder}")
+    terminal.say(f"Wrote {', '.join(written)} in {args.out}")
+    if PATIENT_DATA_FILE in written:
+        terminal.say(
+            f"{PATIENT_DATA_FILE} holds your patients' measurements: hand on {MODEL_FILE} without it."
+        )

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 
 from confomics.findings import Finding
 from confomics.progress import Progress
-from confomics_desktop.durations import time_left
+from confomics_desktop.wording import time_left
 
 _SECONDS_BETWEEN_LINES = 0.2
 
@@ -38,7 +38,7 @@ class Terminal:
         print(text)
 
     def warn(self, finding: Finding) -> None:
-        self.say(f"{finding.severity.capitalize()}: {self.worded(finding)}")
+        self.say(f"{'Note' if finding.severity == 'info' else 'Warning'}: {self.worded(finding)}")
 
     def clear(self) -> None:
         with self._lock:

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QComboBox, QWidget
 
-from confomics.data.dataset import Dataset
+from confomics import Dataset
 from confomics.findings import Finding
 from confomics.report.document import Figure
 from confomics_desktop import jobs

@@ -8,8 +8,8 @@ from itertools import pairwise
 
 import numpy as np
 
+from confomics import Dataset
 from confomics.arrays import Floats, Matrix
-from confomics.data.dataset import Dataset
 from confomics.data.pca import principal_components
 from confomics.data.quality import as_numbers, confounding, likely_outcome, missing_by_sample
 from confomics.data.value_kind import ValueKind, value_kind

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QApplication, QStackedWidget, QWidget
 
-from confomics.analysis.results import Run
+from confomics import Run
 from confomics.findings import Finding
 from confomics.report import describe_comparisons
 from confomics_desktop import jobs

@@ -1,12 +1,15 @@
-"""Controls with their label and their help, which come from the resources by the control's key."""
+"""Controls with their label and their help, which the engine's options or the resources give by key."""
 
 import tomllib
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cache
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLayout, QWidget
 
+from confomics import AnalysisSpec
+from confomics.options import Option, options_of
 from confomics_desktop import theme
 from confomics_desktop.widgets.buttons import button
 from confomics_desktop.widgets.help import HelpButton
@@ -19,16 +22,21 @@ FACT_WIDTH = 104
 
 
 @cache
-def _texts() -> dict[str, dict[str, str]]:
-    return tomllib.loads((ROOT / "help" / "controls.toml").read_text(encoding="utf-8"))
+def _declared() -> dict[str, Option]:
+    """The options of an analysis, and the controls that only the window has or that it words otherwise."""
+    own = tomllib.loads((ROOT / "help" / "controls.toml").read_text(encoding="utf-8"))
+    options = options_of(AnalysisSpec)
+    return options | {
+        key: replace(options[key], **text) if key in options else Option(**text) for key, text in own.items()
+    }
 
 
-def explained(key: str, control: QWidget) -> tuple[str, HelpButton]:
+def explained(key: str | Option, control: QWidget) -> tuple[str, HelpButton]:
     """Name the control for screen readers, and give its label and its help button."""
-    label, text = _texts()[key]["label"], _texts()[key]["help"]
-    control.setAccessibleName(label)
-    control.setAccessibleDescription(text)
-    return label, HelpButton(label, text)
+    option = _declared()[key] if isinstance(key, str) else key
+    control.setAccessibleName(option.label)
+    control.setAccessibleDescription(option.help)
+    return option.label, HelpButton(option.label, option.help)
 
 
 def question(key: str, control: QWidget) -> QLayout:
@@ -63,7 +71,7 @@ class Form(QWidget):
         for key, control in controls.items():
             self.add(key, control)
 
-    def add(self, key: str, control: QWidget, label: str = "") -> None:
+    def add(self, key: str | Option, control: QWidget, label: str = "") -> None:
         line = len(self._rows)
         usual, help_button = explained(key, control)
         self._rows[control] = [control, help_button]

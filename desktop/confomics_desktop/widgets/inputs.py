@@ -8,7 +8,9 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QButtonGroup,
+    QCheckBox,
     QComboBox,
+    QDoubleSpinBox,
     QLineEdit,
     QListWidget,
     QListWidgetItem,
@@ -49,6 +51,8 @@ class Choice(QComboBox):
     @property
     def value(self) -> Any:
         return self.values[self.currentIndex()] if self.answered else None
+
+    chosen = value  # As the controls have it whose `value` is taken by Qt.
 
     def set_options(self, options: Options) -> None:
         """Keeps the choice if it is still on offer, and sends no signal."""
@@ -97,8 +101,52 @@ class Number(QSpinBox):
         self.lineEdit().setTextMargins(6, 0, 0, 0)
         self.valueChanged.connect(self.changed)
 
+    @property
+    def chosen(self) -> int:
+        return self.value()
+
+    def choose(self, value: int) -> None:
+        self.setValue(value)
+
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()
+
+
+class Share(QDoubleSpinBox):
+    """From 0 to 1, shown as a percentage."""
+
+    changed = Signal()
+
+    def __init__(self, lowest: float, highest: float, decimals: int = 0) -> None:
+        super().__init__(decimals=decimals, suffix="%", minimum=100 * lowest, maximum=100 * highest)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.lineEdit().setTextMargins(6, 0, 0, 0)
+        self.valueChanged.connect(self.changed)
+
+    @property
+    def chosen(self) -> float:
+        return round(self.value() / 100, self.decimals() + 2)
+
+    def choose(self, value: float) -> None:
+        self.setValue(100 * value)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+
+class Switch(QCheckBox):
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.toggled.connect(self.changed)
+
+    @property
+    def chosen(self) -> bool:
+        return self.isChecked()
+
+    def choose(self, value: bool) -> None:
+        self.setChecked(value)
 
 
 class NumberBox(QLineEdit):

@@ -6,22 +6,19 @@ from typing import Any
 
 from PySide6.QtCore import QTimer
 
-from confomics.analysis.planning import Check, check
-from confomics.analysis.spec import AnalysisSpec
-from confomics.data.dataset import Dataset
+from confomics import AnalysisSpec, Check, Dataset, check, other_kinds_options
 from confomics.storage.entry import Entry
 from confomics_desktop import recipes
 from confomics_desktop.products import Item
 from confomics_desktop.renderers.turns import in_turn
 from confomics_desktop.wizards.confidence import ConfidenceStep
 from confomics_desktop.wizards.data_step import DataStep
+from confomics_desktop.wizards.naming import analysis_name
 from confomics_desktop.wizards.question import QuestionStep
 from confomics_desktop.wizards.review import ReviewStep
 from confomics_desktop.wizards.sample_choices import NOTHING, SECOND_DATASET
 from confomics_desktop.wizards.wizard import Latest, Step, Wizard
 from confomics_desktop.workspace import Workspace
-
-_ABOUT_THE_OUTCOME = ("spellings-merged", "rare-class")
 
 
 @dataclass(frozen=True)
@@ -49,6 +46,8 @@ class AnalysisWizard(Wizard):
         self._checking: Latest[Check] = Latest(self)
         self._parent_id: int | None = None
         self._template: AnalysisSpec | None = None
+        self._parent: AnalysisSpec | None = None
+        self._outcome: dict[str, Any] = {}
         self._skip_data = False
         self._soon = QTimer(self, singleShot=True, interval=0)  # One answer often changes several controls.
         self._soon.timeout.connect(self._reconsider)
@@ -63,7 +62,7 @@ class AnalysisWizard(Wizard):
     def vary(self, entry: Entry, spec: AnalysisSpec) -> None:
         """Start with the data and the answers of an earlier analysis."""
         assert entry.dataset_id
-        self._parent_id, self._template = entry.id, spec
+        self._parent_id, self._template, self._parent = entry.id, spec, spec
         if entry.new_dataset_id:
             self.second.source.choose(entry.new_dataset_id)
             self.question.samples.validation.choose(SECOND_DATASET)
@@ -73,7 +72,7 @@ class AnalysisWizard(Wizard):
         if self.data.loaded and target is not self.data:
             self.question.offer(self.data.loaded, self._template)
         if target is self.second and self.data.loaded:
-            columns = [name for name in (self.question.outcome.value, self.question.patient.value) if name]
+            columns = self._asked.spec.columns if self._asked else ()
             self.second.expect(self.data.loaded.item.content.features, columns)
         super().go_to(self.question if target is not self.data and self.question.unanswered() else target)
 
@@ -97,18 +96,21 @@ class AnalysisWizard(Wizard):
             self._skip_data = False
             self.go_to(question)
         asked = None
-        if loaded and question.dataset and not question.unanswered():
-            classes = question.task.value == "classes"
-            self.confidence.offer(loaded.tallies, question.outcome.value, question.patient.value, classes)
-            self.review.advanced.offer(classes, validation != NOTHING)
+        if loaded and not question.unanswered():
+            foreign = other_kinds_options(question.task.value)
+            if (outcome := question.outcome_fields()) != self._outcome:
+                self._outcome = outcome
+                self.confidence.start_afresh(foreign)
+            self.confidence.offer(loaded.tallies, question.outcome.value, question.study.patient.value)
+            unused = {NOTHING: {"weighted"}}.get(validation, {"holdout_share"})
+            self.review.advanced.hide_settings(foreign | unused)
             if self._template:
                 self._fill_in(self._template)
-            spec = AnalysisSpec(
-                **question.fields(), **self.confidence.fields(), **self.review.advanced.fields()
-            )
             new = self.second.loaded.item if self.second.wanted and self.second.loaded else None
-            asked = _Asked(spec, question.dataset, new)
-        if asked != self._asked:
+            answers = question.fields() | self.confidence.fields() | self.review.advanced.fields()
+            spec = AnalysisSpec(**answers, matched=self.review.values.matched if new else ())
+            asked = _Asked(spec, loaded.item.content, new)
+        if asked != self._asked or not (self.review.checked or self._checking.busy):
             self._asked, self.review.checked = asked, None
             self._checking.request((lambda _: _checked(asked)) if asked else None)
             if not asked:
@@ -119,27 +121,28 @@ class AnalysisWizard(Wizard):
         self._template = None
         self.confidence.fill(spec)
         self.review.advanced.fill(spec)
+        self.review.values.fill(spec.matched)
         self.review.fold.toggle.setChecked(True)
         self.go_to(self.review)
 
     def _on_checked(self) -> None:
         asked, failure = self._asked, self._checking.failure
-        checked = Check(None, (failure,), "", 0.0) if failure else self._checking.value
-        if not (asked and checked and self.data.loaded):
+        checked = Check(None, (failure,)) if failure else self._checking.value
+        question, suggestion = self.question, self.question.suggestion
+        if not (asked and checked and suggestion and self.data.loaded) or question.unanswered():
             return
-        data = self.data.loaded.item
-        self.review.name.setPlaceholderText(f"{asked.spec.outcome} in {data.name}")
+        data, tested_on = self.data.loaded.item, asked.new.name if asked.new else ""
+        name = analysis_name(asked.spec, suggestion.spec, self._parent, data.name, tested_on)
+        self.review.name.setPlaceholderText(name)
         self.review.show_check(checked, asked.spec, data, asked.new)
         self.confidence.show_check(checked)
         # A refusal blocks the question only if no answer of a later step can be its cause.
-        later = (
-            asked.new
-            or asked.spec.group
-            or asked.spec.guarantee != "auto"
-            or not self.review.advanced.untouched
-        )
-        own = [finding for finding in checked.findings if finding.code in _ABOUT_THE_OUTCOME]
-        self.question.show_findings(own if checked.plan or later else checked.findings)
+        usual = AnalysisSpec(**question.fields(), confidence=asked.spec.confidence)
+        if checked.proposal or asked.new or asked.spec != usual:
+            warnings = (each for each in checked.findings if each.severity == "warning")
+            question.show_findings([each for each in warnings if question.concerns(each)])
+        else:
+            question.show_findings(checked.findings)
         self.update_controls()
 
 

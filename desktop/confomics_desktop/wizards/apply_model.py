@@ -1,31 +1,34 @@
 """The wizards that take a locked model to other samples: to predict them, or to adopt it at their site."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal, get_type_hints
 
-from PySide6.QtCore import QSignalBlocker
-from PySide6.QtWidgets import QCheckBox, QLineEdit
+from confomics.workflows.adopt import AdoptSpec, local_support
+from confomics.workflows.intake import missing_features, take_in
+from PySide6.QtWidgets import QLineEdit
 
-from confomics.analysis.model import Model
-from confomics.analysis.predict import missing_features
-from confomics.analysis.recalibrate import local_support, scale_differs
-from confomics.data.dataset import Dataset
+from confomics import Dataset, Finding, Model, PredictSpec, Refusal, UseSpec
 from confomics.findings import counted, listing
+from confomics.options import options_of
+from confomics.workflows.unknown_values import UnknownValues, of_model
 from confomics_desktop import recipes
 from confomics_desktop.products import Item
 from confomics_desktop.widgets.card import Card
-from confomics_desktop.widgets.findings import Notice
-from confomics_desktop.widgets.form import FACT_WIDTH, Form, facts, question
-from confomics_desktop.widgets.inputs import Choice
-from confomics_desktop.widgets.layouts import add, clear, column, halves, holder, scrolling
-from confomics_desktop.widgets.text import Label
+from confomics_desktop.widgets.findings import FindingsView, Notice
+from confomics_desktop.widgets.form import FACT_WIDTH, Fold, Form, facts
+from confomics_desktop.widgets.inputs import Choice, Switch
+from confomics_desktop.widgets.layouts import add, clear, column, halves, scrolling
+from confomics_desktop.widgets.settings import control_for
 from confomics_desktop.wizards.columns import NO_PATIENT_COLUMN, column_options, size_in_words
 from confomics_desktop.wizards.data_step import DataStep, Loaded
 from confomics_desktop.wizards.review import level_in_words, outcome_in_words
+from confomics_desktop.wizards.value_matches import ValueMatches
 from confomics_desktop.wizards.wizard import Latest, Step, Wizard
+from confomics_desktop.wording import DIFFERENCE, qualified
 from confomics_desktop.workspace import Workspace
 
 Purpose = Literal["predict", "adopt"]
+_SPECS: dict[Purpose, type[UseSpec]] = {"predict": PredictSpec, "adopt": AdoptSpec}
 
 
 @dataclass(frozen=True)
@@ -33,8 +36,12 @@ class Fit:
     """How well the new data suits the model."""
 
     missing: tuple[str, ...]
-    other_scale: bool
-    support: str
+    unknown: list[UnknownValues]
+    findings: tuple[Finding, ...]  # A refusal among them is for something other than the two above.
+
+    @property
+    def refused(self) -> bool:
+        return any(finding.severity == "error" for finding in self.findings)
 
 
 class FitStep(Step):
@@ -42,73 +49,86 @@ class FitStep(Step):
 
     def __init__(self, model: Item[Model], data: DataStep, purpose: Purpose, can_refit: bool) -> None:
         super().__init__()
-        self._model, self._data, self._adopt, self._can_refit = model, data, purpose == "adopt", can_refit
+        self._model, self._data, self._can_refit = model, data, can_refit
+        self._adopt, self._spec = purpose == "adopt", _SPECS[purpose]
         self._loaded: Loaded | None = None
-        self._ticks_are_stale = True
         self._fit: Latest[Fit] = Latest(self)
         self.matches: dict[str, Choice] = {}
-        self.name, self.shared, self.ranks, self.weighted = QLineEdit(), QCheckBox(), QCheckBox(), QCheckBox()
-        self._options = Form(shared=self.shared, ranks=self.ranks, weighted=self.weighted)
-        self._about, self._verdict = column(), column()
-        self.patient = Choice(placeholder="Choose an answer")
-        self._patient_question = holder(column(question("patient", self.patient), margins=(0, 8, 0, 0)))
-        about = Card(
-            "Model and samples", self._about, Form(FACT_WIDTH, name=self.name), self._patient_question
-        )
-        self.setLayout(
-            column(scrolling(halves([about], [Card("Do they match?", self._verdict, self._options)])))
-        )
+        self.name, self.patient, self.values = QLineEdit(), Choice(), ValueMatches()
+        self.shared, self.ranks = Switch(), Switch()
+        self.findings = FindingsView()
+        self._about, self._verdict, self._refit = column(), column(), Form(shared=self.shared)
+        self._rest = Form(FACT_WIDTH, patient=self.patient, name=self.name)
+        about = Card("Model and samples", self._about, self._rest)
+        match = Card("Do they match?", self._verdict, self._refit, self.values, self.findings)
+        self.setLayout(column(scrolling(halves([about, self._more_options()], [match]))))
         self._fit.changed.connect(self._show_fit)
-        self.patient.changed.connect(self._assess)
-        self.shared.toggled.connect(self.changed)
+        for control in (self.patient, self.values):
+            control.changed.connect(self._assess)
+        self.shared.changed.connect(self.changed)
 
     @property
-    def reading(self) -> recipes.Reading:
-        columns = {
-            wanted: choice.value for wanted, choice in self.matches.items() if choice.value is not None
-        }
-        return recipes.Reading(columns, self.patient.value)
+    def columns(self) -> dict[str, str]:
+        return {wanted: choice.value for wanted, choice in self.matches.items() if choice.value is not None}
+
+    @property
+    def use(self) -> UseSpec:
+        own: dict[str, Any] = {name: control.chosen for name, control in self.options.items()}
+        return self._spec(patient=self.patient.value, matched=self.values.matched, **own)
 
     def obstacle(self) -> str:
         if unmatched := [name for name, choice in self.matches.items() if not choice.answered]:
             return f"Say which column holds “{unmatched[0]}”."
-        if self._asks_for_patient and not self.patient.answered:
-            return "Say which column names the patient."
+        if unsaid := self.values.obstacle():
+            return unsaid
         if not (fit := self._fit.value):
             return "See the message above." if self._fit.failure else "Checking…"
-        return (
-            "The model needs features that these samples lack."
-            if fit.missing and not self.shared.isChecked()
-            else ""
-        )
+        if fit.missing and not self.shared.chosen:
+            return "The model needs features that these samples lack."
+        return "See the message above." if fit.refused else ""
 
     def enter(self) -> None:
         if self._data.loaded is self._loaded or not self._data.loaded:
             return
         self._loaded = loaded = self._data.loaded
-        self._ticks_are_stale = True
-        model, dataset = self._model.content, loaded.item.content
-        self.name.setPlaceholderText(
-            f"{model.spec.outcome} {'adopted on' if self._adopt else 'for'} {loaded.item.name}"
-        )
+        model = self._model.content
+        name = f"{model.spec.outcome} {'adopted on' if self._adopt else 'for'} {loaded.item.name}"
+        self.name.setPlaceholderText(qualified(name, self._model.name.partition(DIFFERENCE)[2]))
         about = [
             ("Model", self._model.name),
             ("Predicts", outcome_in_words(model.spec, model.plan)),
             ("Confidence", level_in_words(model.spec, model.plan)),
-            ("Samples", f"{loaded.item.name}, {size_in_words(dataset)}"),
+            ("Samples", f"{loaded.item.name}, {size_in_words(loaded.item.content)}"),
         ]
         clear(self._about)
         add(self._about, facts(about), self._column_matches(loaded))
+        columns = column_options(loaded.tallies, model.spec.outcome_columns)
+        self.patient.set_options([(None, "Find it in the data"), NO_PATIENT_COLUMN, *columns])
+        self.shared.choose(False)
         self._assess()
+
+    def _more_options(self) -> Fold:
+        """All that the spec declares beyond the patient and the matches."""
+        hints, form = get_type_hints(self._spec), Form()
+        declared = {
+            name: each for name, each in options_of(self._spec).items() if name not in options_of(UseSpec)
+        }
+        self.options = {name: control_for(option, hints[name]) for name, option in declared.items()}
+        for name, control in self.options.items():
+            control.choose(getattr(self._spec, name))
+            form.add(declared[name], control)
+        form.add("ranks", self.ranks)
+        form.show_row(self.ranks, self._can_refit and self._model.content.spec.transform != "rank")
+        return Fold("Advanced", Card("", form))
 
     def _column_matches(self, loaded: Loaded) -> Form:
         """A choice for each column that the model reads and these samples lack."""
         spec, form, dataset = self._model.content.spec, Form(FACT_WIDTH), loaded.item.content
         self.matches = {}
         options: list[tuple[str | None, str]] = [*column_options(loaded.tallies)]
-        for name in dict.fromkeys(filter(None, (spec.outcome, spec.group, *spec.covariates))):
+        for name in dict.fromkeys(filter(None, (*spec.outcome_columns, spec.group, *spec.covariates))):
             if name not in loaded.tallies and name not in dataset.features:
-                optional = name == spec.outcome and not self._adopt
+                optional = name in spec.outcome_columns and not self._adopt
                 choice = (
                     Choice([(None, "Not known"), *options])
                     if optional
@@ -118,79 +138,38 @@ class FitStep(Step):
                 self.matches[name] = choice
                 form.add("match", choice, "True outcome" if name == spec.outcome else name[:24])
                 form.show_row(choice, bool(options) or not optional)
-        with QSignalBlocker(self.patient):
-            self.patient.set_options([NO_PATIENT_COLUMN, *column_options(loaded.tallies, [spec.outcome])])
-            self.patient.setCurrentIndex(-1 if options else 0)
-            if spec.patient:
-                self.patient.choose(spec.patient)
-        self._patient_question.setVisible(self._asks_for_patient)
         return form
-
-    @property
-    def _asks_for_patient(self) -> bool:
-        """Local patients calibrate, so their repeats matter even if the training data had none."""
-        return self.patient.count() > 1 and (self._adopt or self._model.content.spec.patient is not None)
 
     def _assess(self) -> None:
         assert self._loaded
-        model, dataset, reading = self._model.content, self._loaded.item.content, self.reading
-        self._fit.request(lambda _: _assessed(*reading.apply(model, dataset), self._adopt))
-        self._show_fit()
+        model, dataset, columns, use = self._model.content, self._loaded.item.content, self.columns, self.use
+        self._fit.request(lambda _: _assessed(model, recipes.renamed(dataset, columns), use))
+        self.changed.emit()
 
     def _show_fit(self) -> None:
-        fit, failure, model = self._fit.value, self._fit.failure, self._model.content
+        fit, failure = self._fit.value, self._fit.failure
         clear(self._verdict)
-        lacking, ranked = bool(fit and fit.missing), model.plan.transform == "rank"
-        rescale = bool(fit and fit.other_scale and not ranked)
-        self._options.show_row(self.shared, lacking and self._can_refit)
-        self._options.show_row(
-            self.ranks, bool(fit) and self._can_refit and not ranked and (rescale or self._adopt)
-        )
-        self._options.show_row(
-            self.weighted, bool(fit) and not self._adopt and model.calibration_rows is not None
-        )
-        if failure:
-            add(self._verdict, Notice("error", failure.message, failure.remedy))
+        self._refit.setVisible(bool(fit and fit.missing and self._can_refit))
         if fit:
-            if self._ticks_are_stale:
-                self._ticks_are_stale = False
-                self.shared.setChecked(False)
-                self.ranks.setChecked(rescale and self._adopt and self._can_refit)
             add(self._verdict, self._features_notice(fit))
-            if rescale:
-                add(
-                    self._verdict,
-                    Notice(
-                        "warning",
-                        "These values are on another scale than the training data.",
-                        self._scale_remedy(),
-                    ),
-                )
-            if fit.support:
-                add(self._verdict, Label(fit.support))
+            if self.values.show_values(fit.unknown):
+                self._assess()
+        asking = self.values.obstacle() or not all(choice.answered for choice in self.matches.values())
+        # What is still being asked for needs no message too.
+        self.findings.set_findings([failure] if failure else fit.findings if fit and not asking else ())
         self.changed.emit()
 
     def _features_notice(self, fit: Fit) -> Notice:
         needed = counted(len(self._model.content.needed), "feature")
         if not fit.missing:
-            return Notice("good", f"The model needs {needed}, and all were found by name.")
+            return Notice("good", f"The model needs {needed}, and these samples have what it needs.")
         remedy = (
             "Add the right file, or tick the box below to learn the model again without them."
             if self._can_refit
             else "Add a file that has them, or refit in the project that holds the training data."
         )
-        return Notice(
-            "error",
-            f"Of the model's {needed}, these samples have no values for {listing(fit.missing)}.",
-            remedy,
-        )
-
-    def _scale_remedy(self) -> str:
-        if not self._can_refit:
-            return "Ask for a model that was fitted with ranks within each sample, which ignore the scale."
-        if self._adopt:
-            return "Refitting with ranks removes this difference, and is recommended."
-        return "Many samples may be withheld. Refit with ranks, or better, adopt the model at this site."
+        message = f"Of the model's {needed}, these samples have no values for {listing(fit.missing)}."
+        return Notice("error", message, remedy)
 
 
 class ApplyModelWizard(Wizard):
@@ -203,7 +182,7 @@ class ApplyModelWizard(Wizard):
         self.data = DataStep(
             workspace,
             "Local samples" if adopt else "New samples",
-            f"Add local samples with a known outcome. {local_support(content, None)}"
+            f"Add local samples with a known outcome. {local_support(content)}"
             if adopt
             else f"Add one sample or thousands for the model “{model.name}”. Features are matched by name.",
         )
@@ -211,25 +190,21 @@ class ApplyModelWizard(Wizard):
         self.review = FitStep(model, self.data, purpose, training is not None)
         title = "Adopt at a new site" if adopt else "Predict new samples"
         super().__init__(title, (self.data, self.review), "Adopt" if adopt else "Predict")
-        self._model, self._adopt, self._training = model, adopt, training
+        self._model, self._training = model, training
 
     def submit(self) -> None:
         assert self.data.loaded
         review = self.review
-        shared, ranks = review.shared.isChecked(), review.ranks.isChecked()
+        shared, ranks = review.shared.chosen, review.ranks.chosen
         refit = recipes.Refit(self._training, shared, ranks) if self._training and (shared or ranks) else None
         name = review.name.text().strip() or review.name.placeholderText()
-        data, weighted = self.data.loaded.item, review.weighted.isChecked()
-        self.submitted.emit(
-            recipes.application(name, self._model, data, review.reading, refit, self._adopt, weighted)
-        )
+        data = self.data.loaded.item
+        self.submitted.emit(recipes.application(name, self._model, data, review.columns, review.use, refit))
 
 
-def _assessed(model: Model, dataset: Dataset, adopt: bool) -> Fit:
-    missing = missing_features(model, dataset)
-    labelled = adopt and model.spec.outcome in dataset.annotations
-    return Fit(
-        missing,
-        not missing and scale_differs(model, dataset),
-        local_support(model, dataset) if labelled else "",
-    )
+def _assessed(model: Model, dataset: Dataset, use: UseSpec) -> Fit:
+    missing, unknown = missing_features(model, dataset), of_model(model, dataset)
+    try:
+        return Fit(missing, unknown, () if missing else take_in(model, dataset, use).findings)
+    except Refusal as refusal:
+        return Fit(missing, unknown, (refusal.finding,))

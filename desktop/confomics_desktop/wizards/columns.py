@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Container
 
-from confomics.data.dataset import Dataset
+from confomics import NO_COLUMN, Dataset
 from confomics.findings import counted
 
 Tallies = dict[str, Counter[str]]
 
 MOST_GROUPS = 200
-NO_PATIENT_COLUMN = (None, "None: each sample is a different patient")
+NO_PATIENT_COLUMN = (NO_COLUMN, "None: each sample is a different patient")
 _VALUES_NAMED = 4
 
 

@@ -37,7 +37,7 @@ class AgainstStep(Step):
         tallies = self._data.loaded.tallies
         batches = [(name, f"Its batches by {words}") for name, words in column_options(tallies, groups=True)]
         self.against.set_options([(None, "This dataset with a second one"), *batches])
-        self.patient.set_options([NO_PATIENT_COLUMN, *column_options(tallies)])
+        self.patient.set_options([(None, NO_PATIENT_COLUMN[1]), *column_options(tallies)])
 
     def obstacle(self) -> str:
         if not self.against.answered:

@@ -1,26 +1,27 @@
 """The step that sets the level, beside what the cohort can support."""
 
+from collections.abc import Set
 from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDoubleSpinBox
 
-from confomics.analysis.methods_text import NAMES
-from confomics.analysis.planning import Check
-from confomics.analysis.spec import HIGHEST_LEVEL, LOWEST_LEVEL, AnalysisSpec
-from confomics.findings import Finding, percent
+from confomics import AnalysisSpec, Check, Finding, supported_levels
+from confomics.findings import percent
+from confomics.options import AUTO, options_of
 from confomics_desktop.widgets.buttons import button
 from confomics_desktop.widgets.card import Card
 from confomics_desktop.widgets.findings import FindingsView, Notice
-from confomics_desktop.widgets.form import Form, explained
-from confomics_desktop.widgets.inputs import Choice
+from confomics_desktop.widgets.form import Fold, Form, explained
+from confomics_desktop.widgets.inputs import Choice, Share
 from confomics_desktop.widgets.layouts import STRETCH, add, clear, column, halves, row, scrolling
 from confomics_desktop.widgets.text import Label
+from confomics_desktop.wizards.clinical import ClinicalQuestion
 from confomics_desktop.wizards.columns import Tallies, column_options
 from confomics_desktop.wizards.illustrations import HundredPatients, kinds_of_answer
 from confomics_desktop.wizards.wizard import Step
 
+_OPTIONS = options_of(AnalysisSpec)
 _USUAL_LEVELS = (0.8, 0.9, 0.95, 0.99)
 _SHORTFALLS = ("too-few-samples", "small-classes")
 
@@ -30,22 +31,23 @@ class ConfidenceStep(Step):
 
     def __init__(self) -> None:
         super().__init__()
-        self.level = QDoubleSpinBox(
-            decimals=1, suffix="%", minimum=100 * LOWEST_LEVEL, maximum=100 * HIGHEST_LEVEL
-        )
+        lowest, highest = _OPTIONS["confidence"].limits or (0, 1)
+        self.level = Share(lowest, highest, decimals=1)
         self.level.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.presets = {
             level: button(percent(level), partial(self.set_level, level)) for level in _USUAL_LEVELS
         }
         for preset in self.presets.values():
             preset.setCheckable(True)
-        self.guarantee = Choice(NAMES["guarantee"].items())
+        self.guarantee = Choice((_OPTIONS["guarantee"].choices or {}).items())
         self.group = Choice()
         self._support, self._answers = column(), column()
         self.shortfall: Finding | None = None
         self._dots, self._meaning = HundredPatients(), Label()
         self._form = Form(guarantee=self.guarantee, group=self.group)
-        self._classes = True
+        self.clinical = ClinicalQuestion()
+        self.fold = Fold("The clinical question", self.clinical)
+        self._classes = False
         levels = row(
             *self.presets.values(), 8, self.level, STRETCH, explained("confidence", self.level)[1], spacing=6
         )
@@ -61,55 +63,75 @@ class ConfidenceStep(Step):
         wish.body.setSpacing(12)
         support = Card("What this cohort can support", self._support)
         self._answers_card = Card("What each patient will get", self._answers)
-        self.setLayout(column(scrolling(halves([wish], [support, self._answers_card]))))
+        self.setLayout(column(scrolling(halves([wish, self._answers_card], [support, self.fold]))))
         self.level.valueChanged.connect(self._on_level)
         self.guarantee.changed.connect(self.changed)
         self.group.changed.connect(self.changed)
+        self.clinical.changed.connect(self.changed)
         self.set_level(AnalysisSpec.confidence)
 
     @property
     def confidence(self) -> float:
-        return round(self.level.value() / 100, 3)
+        return self.level.chosen
 
     def set_level(self, level: float) -> None:
-        self.level.setValue(100 * level)
+        self.level.choose(level)
         self._on_level()
 
-    def offer(self, tallies: Tallies, outcome: str | None, patient: str | None, classes: bool) -> None:
-        self._classes = classes
+    def offer(self, tallies: Tallies, outcome: str | None, patient: str | None) -> None:
         groups = column_options(tallies, [outcome, patient], groups=True)
         self.group.set_options([(None, "No groups"), *groups])
-        self._form.show_row(self.guarantee, classes)
         self._form.show_row(self.group, bool(groups))
+
+    def start_afresh(self, foreign: Set[str]) -> None:
+        """For another outcome. `foreign` are the options that its kind does not take."""
+        self._classes = "class_levels" not in foreign
+        self.clinical.forget(foreign)
+        self.fold.setVisible(self.clinical.applies)
+        asks = "rule out, rule in, prevalence" if self._classes else "a threshold"
+        self.fold.toggle.setText(f"The clinical question: {asks}")
 
     def show_check(self, checked: Check) -> None:
         clear(self._support)
         clear(self._answers)
-        self._answers_card.setVisible(checked.plan is not None)
-        if checked.plan is None:
+        self._answers_card.setVisible(checked.proposal is not None)
+        self._form.show_row(self.guarantee, self._guarantee_is_open)
+        if (proposal := checked.proposal) is None:
             add(self._support, FindingsView(checked.findings))
             return
         self.shortfall = short = next((each for each in checked.findings if each.code in _SHORTFALLS), None)
-        add(
-            self._support,
-            Notice("warning" if short else "good", checked.support, short.remedy if short else ""),
-        )
-        add(self._answers, kinds_of_answer(checked.plan.classes))
+        notice = Notice("warning", short.message, short.remedy) if short else Notice("good", proposal.support)
+        add(self._support, notice)
+        add(self._answers, kinds_of_answer(classes := proposal.plan.classes))
+        rarest = min(zip(proposal.counts.class_patients, classes, strict=True), default=(0, ""))[1]
+        self.clinical.show_classes(supported_levels(proposal), rarest)
+
+    def obstacle(self) -> str:
+        return self.clinical.obstacle()
 
     def fields(self) -> dict[str, Any]:
-        guarantee = self.guarantee.value if self._classes else "auto"
-        return {"confidence": self.confidence, "guarantee": guarantee, "group": self.group.value}
+        guarantee = self.guarantee.value if self._guarantee_is_open else AUTO
+        own = {"confidence": self.confidence, "guarantee": guarantee, "group": self.group.value}
+        return own | self.clinical.fields()
 
     def fill(self, spec: AnalysisSpec) -> None:
         self.set_level(spec.confidence)
         self.guarantee.choose(spec.guarantee)
         self.group.choose(spec.group)
+        self.clinical.fill(spec)
+        self.fold.toggle.setChecked(bool(spec.class_levels or spec.prevalence) or spec.threshold is not None)
+
+    @property
+    def _guarantee_is_open(self) -> bool:
+        """A class can have its own level only under the guarantee for each class."""
+        return self._classes and not self.clinical.fields()["class_levels"]
 
     def _on_level(self) -> None:
         for level, preset in self.presets.items():
             preset.setChecked(level == self.confidence)
         self._dots.misses = 100 - self.level.value()
         self._dots.update()
+        self.clinical.set_confidence(self.confidence)
         self._meaning.setText(
             f"The aim: the answer includes the truth for {self.level.value():g} in 100 patients, on average."
         )

@@ -1,53 +1,36 @@
 """The step that asks about the science: what to predict, and what must be known for a true guarantee."""
 
-import math
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QSignalBlocker
 
-from confomics.analysis.outcome import guess_task, to_number
-from confomics.analysis.spec import AnalysisSpec, Selection
-from confomics.data.dataset import Dataset
+from confomics import AnalysisSpec, Dataset, Finding, Selection, Suggestion, suggest
 from confomics.data.edit import as_annotations
-from confomics.findings import Finding, counted
+from confomics.options import AUTO, options_of
 from confomics_desktop.widgets.card import Card
 from confomics_desktop.widgets.findings import FindingsView
-from confomics_desktop.widgets.form import Fold, Form, question
-from confomics_desktop.widgets.inputs import Choice, Radios
+from confomics_desktop.widgets.form import Fold, Form
+from confomics_desktop.widgets.inputs import Choice
 from confomics_desktop.widgets.layouts import clear, column, halves, scrolling
 from confomics_desktop.widgets.text import Label
-from confomics_desktop.wizards.columns import NO_PATIENT_COLUMN, column_options, distinct
+from confomics_desktop.wizards.columns import column_options
 from confomics_desktop.wizards.data_step import Loaded
 from confomics_desktop.wizards.kinds.controls import LABEL_WIDTH, KindControls, Outcome
 from confomics_desktop.wizards.kinds.table import KINDS
-from confomics_desktop.wizards.sample_choices import NOTHING, SampleChoices
+from confomics_desktop.wizards.sample_choices import SampleChoices
+from confomics_desktop.wizards.study_card import StudyCard
 from confomics_desktop.wizards.wizard import Latest, Step
 
 _EDGE_FEATURES = 100  # An outcome inside a wide matrix is among its first or last columns.
-
-_NO_GUARANTEE = Finding(
-    "preselected",
-    "warning",
-    "The results will look better than they would for new patients, and will state no guarantee.",
-    "If you can, go back and import the full matrix instead.",
-)
 _NO_COLUMNS = Finding(
     "no-annotations",
     "info",
     "This data has no sample sheet, so only the matrix's own columns are on offer.",
     "If the outcome is in another file, go back and add it.",
 )
-
-
-@dataclass(frozen=True)
-class _Examined:
-    dataset: Dataset  # Every sample, with the outcome among the annotations.
-    outcome: Outcome
-    task: str
 
 
 class QuestionStep(Step):
@@ -57,56 +40,33 @@ class QuestionStep(Step):
         super().__init__()
         self._checked: Sequence[Finding] = ()
         self._loaded: Loaded | None = None
-        self._examining: Latest[_Examined] = Latest(self)
+        self._examining: Latest[Outcome] = Latest(self)
         self._to_fill: AnalysisSpec | None = None
-        self.outcome = Choice(placeholder="Choose a column")
-        self.task = Choice((task, kind.title) for task, kind in KINDS.items())
-        self.values: KindControls | None = None
-        self._values_place = column()
         self._subset: Selection | None = None
-        self.patient = Choice(placeholder="Choose an answer")
-        self.preselected = Radios(
-            [
-                (False, "No: all measured features, or a fixed panel"),
-                (True, "Yes: a shortlist from these samples"),
-            ],
-            stacked=True,
-        )
-        self.samples = SampleChoices()
+        self.outcome = Choice(placeholder="Choose a column")
+        labels = options_of(AnalysisSpec)["task"].choices or {}
+        self.task = Choice((task, labels[task]) for task in KINDS)
+        self.values: KindControls | None = None
+        self.study, self.samples = StudyCard(), SampleChoices()
         self.more = Fold("Subset, validation cohort, clinical features", self.samples)
-        self._form = Form(LABEL_WIDTH, outcome=self.outcome, task=self.task)
-        self._patient_note = Label("", "muted")
-        self.outcome_findings, self._preselection_findings = FindingsView(), FindingsView()
+        self.outcome_findings = FindingsView()
+        self._form, self._values_place = Form(LABEL_WIDTH, outcome=self.outcome, task=self.task), column()
         self._examples = Label("For example a diagnosis, a response to treatment or an IC50.", "muted")
-        what = Card(
-            "What do you want to predict?",
-            self._form,
-            self._examples,
-            self._values_place,
-            self.outcome_findings,
-        )
-        study = Card(
-            "Two things that only you can know",
-            question("patient", self.patient),
-            self._patient_note,
-            6,
-            question("preselected", self.preselected),
-            self._preselection_findings,
-        )
-        self.setLayout(column(scrolling(halves([what], [study, self.more]))))
+        parts = (self._form, self._examples, self._values_place, self.outcome_findings)
+        what = Card("What do you want to predict?", *parts)
+        self.setLayout(column(scrolling(halves([what, self.more], [self.study]))))
         self.outcome.changed.connect(self._on_outcome)
         self._examining.changed.connect(self._on_examined)
         self.task.changed.connect(self._on_task)
-        self.patient.changed.connect(self._offer_the_rest)
-        self.preselected.changed.connect(self._update)
+        self.study.changed.connect(self._offer_the_rest)
         self.samples.changed.connect(self._on_samples)
 
     @property
-    def dataset(self) -> Dataset | None:
-        return self._examining.value.dataset if self._examining.value else None
+    def suggestion(self) -> Suggestion | None:
+        return self._examining.value.suggestion if self._examining.value else None
 
     def offer(self, loaded: Loaded, spec: AnalysisSpec | None = None) -> None:
-        """Other data needs new answers to the two questions, unless `spec` gives them."""
+        """Other data needs new answers about the study, unless `spec` gives them."""
         if loaded is self._loaded:
             return
         self._loaded, self._to_fill = loaded, spec
@@ -114,9 +74,8 @@ class QuestionStep(Step):
         edges = (*features[:_EDGE_FEATURES], *features[-_EDGE_FEATURES:], *([spec.outcome] if spec else []))
         in_matrix = [(name, f"{name}  (in the matrix)") for name in edges if name not in loaded.tallies]
         self.outcome.set_options([*column_options(loaded.tallies), *in_matrix])
-        with QSignalBlocker(self.outcome), QSignalBlocker(self.patient), QSignalBlocker(self.preselected):
-            self.patient.setCurrentIndex(-1)
-            self.preselected.choose(None)
+        self.study.forget()
+        with QSignalBlocker(self.outcome):
             if spec:
                 self.outcome.choose(spec.outcome)
             elif len(loaded.tallies) == 1 and not self.outcome.answered:
@@ -128,39 +87,37 @@ class QuestionStep(Step):
             return "Choose the outcome."
         if not (self._examining.value and self.values) or self._to_fill:
             return "Reading the outcome…"
-        if not self.patient.answered:
-            return "Say which column names the patient."
-        if self.preselected.value is None:
-            return "Say whether the features were chosen using the outcome."
-        return self.values.obstacle() or self.samples.obstacle()
+        return self.values.obstacle() or self.study.obstacle() or self.samples.obstacle()
 
     def obstacle(self) -> str:
         refusals = (finding.message for finding in self._checked if finding.severity == "error")
         return self.unanswered() or next(refusals, "")
 
-    def fields(self) -> dict[str, Any]:
+    def outcome_fields(self) -> dict[str, Any]:
         assert self.values
-        return {
-            "outcome": self.outcome.value,
-            "task": self.task.value,
-            "patient": self.patient.value,
-            "preselected": self.preselected.value,
-            **self.values.fields(),
-            **self.samples.fields(),
-        }
+        return {"outcome": self.outcome.value, "task": self.task.value, **self.values.fields()}
+
+    def fields(self) -> dict[str, Any]:
+        return self.outcome_fields() | self.study.fields() | self.samples.fields()
+
+    def concerns(self, finding: Finding) -> bool:
+        """Whether an answer of this step can settle it."""
+        return self.study.concerns(finding) or bool(set(finding.settings) & self.fields().keys())
 
     def show_findings(self, findings: Sequence[Finding]) -> None:
         self._checked = findings
         no_columns = self._loaded and not self._loaded.tallies and not self.outcome.answered
-        shown = (*findings, self._examining.failure, _NO_COLUMNS if no_columns else None)
+        own = [finding for finding in findings if not self.study.concerns(finding)]
+        shown = (*own, self._examining.failure, _NO_COLUMNS if no_columns else None)
         self.outcome_findings.set_findings(filter(None, shown))
+        self.study.show_findings([finding for finding in findings if finding not in own])
 
     def _on_outcome(self) -> None:
         assert self._loaded
+        self._checked = ()
         self._replace_values(None)
-        self.patient.set_options(
-            [NO_PATIENT_COLUMN, *column_options(self._loaded.tallies, [self.outcome.value])]
-        )
+        self.study.forget_vouching()
+        self.study.offer(self._loaded.tallies, self.outcome.value, None)
         self._offer_the_rest()
         self._examine()
 
@@ -177,28 +134,32 @@ class QuestionStep(Step):
         self._update()
 
     def _on_examined(self) -> None:
-        examined, spec = self._examining.value, self._to_fill
-        if examined and self.values:
-            self.values.show_outcome(examined.outcome)
-        elif examined:
-            with QSignalBlocker(self.task):
-                self.task.choose(spec.task if spec and spec.task != "auto" else examined.task)
-            self._on_task()
-        if self.values and spec:
-            self.values.fill(spec)
-            self.patient.choose(spec.patient)
-            self.preselected.choose(spec.preselected)
+        assert self._loaded
+        if outcome := self._examining.value:
+            self.study.offer(self._loaded.tallies, outcome.name, outcome.suggestion)
+            if self.values:
+                self.values.show_outcome(outcome)
+            else:
+                self._start_with(self._to_fill or outcome.suggestion.spec, outcome.suggestion.spec.task)
+        self._to_fill = None
+        self._offer_the_rest()
+
+    def _start_with(self, spec: AnalysisSpec, likely_task: str) -> None:
+        with QSignalBlocker(self.task):
+            self.task.choose(likely_task if spec.task == AUTO else spec.task)
+        self._on_task()
+        assert self.values
+        self.values.fill(spec)
+        if self._to_fill:
+            self.study.fill(spec)
             with QSignalBlocker(self.samples):
                 self.samples.fill(spec)
-            in_use = spec.subset or spec.covariates or self.samples.validation.value != NOTHING
-            self.more.toggle.setChecked(bool(in_use))
-        self._to_fill = None
-        self._update()
+            self.more.toggle.setChecked(self.samples.in_use)
 
     def _on_task(self) -> None:
         self._replace_values(KINDS[self.task.value]())
         if self.values and self._examining.value:
-            self.values.show_outcome(self._examining.value.outcome)
+            self.values.show_outcome(self._examining.value)
         self._update()
 
     def _replace_values(self, values: KindControls | None) -> None:
@@ -210,31 +171,18 @@ class QuestionStep(Step):
 
     def _offer_the_rest(self) -> None:
         assert self._loaded
-        self.samples.offer(self._loaded.tallies, self.outcome.value, self.patient.value)
+        self.samples.offer(self._loaded.tallies, self.outcome.value, self.study.patient.value)
         self._update()
 
     def _update(self) -> None:
         self._form.show_row(self.task, self.values is not None)
         self._examples.setVisible(not self.outcome.answered)
-        counts = self._loaded.tallies.get(self.patient.value) if self._loaded else None
-        note = (
-            f"{counted(counts.total(), 'sample')} from {counted(distinct(counts), 'patient')}."
-            if counts
-            else ""
-        )
-        self._patient_note.setText(note)
-        self._patient_note.setVisible(bool(note))
-        self._preselection_findings.set_findings([_NO_GUARANTEE] if self.preselected.value else [])
         self.show_findings(self._checked)
         self.changed.emit()
 
 
-def _examined(original: Dataset, name: str, subset: Selection | None) -> _Examined:
-    dataset = used = as_annotations(original, [name])
+def _examined(original: Dataset, name: str, subset: Selection | None) -> Outcome:
+    used = as_annotations(original, [name])
     if subset:
-        used = dataset.take_samples(
-            np.flatnonzero(np.isin(dataset.annotations[subset.column], subset.values))
-        )
-    counts = Counter(used.annotations[name])
-    numbers = {text: number for text in counts if math.isfinite(number := to_number(text))}
-    return _Examined(dataset, Outcome(name, used, counts, numbers), guess_task(used.annotations[name]))
+        used = used.take_samples(np.flatnonzero(np.isin(used.annotations[subset.column], subset.values)))
+    return Outcome(name, used, Counter(used.annotations[name]), suggest(used, name))

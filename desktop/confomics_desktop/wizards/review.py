@@ -2,12 +2,10 @@
 
 from PySide6.QtWidgets import QLineEdit
 
-from confomics.analysis.methods_text import NAMES
-from confomics.analysis.planning import Check
-from confomics.analysis.spec import ALL_FEATURES, AnalysisSpec, Plan, Selection
-from confomics.data.dataset import Dataset
+from confomics import ALL_FEATURES, AnalysisSpec, Check, Dataset, Plan, Selection
 from confomics.findings import listing, percent
-from confomics_desktop.durations import rough_duration
+from confomics.options import options_of
+from confomics.workflows.unknown_values import of_covariates
 from confomics_desktop.products import Item
 from confomics_desktop.widgets.card import Card
 from confomics_desktop.widgets.findings import FindingsView
@@ -16,19 +14,20 @@ from confomics_desktop.widgets.layouts import STRETCH, abreast, add, clear, colu
 from confomics_desktop.widgets.text import Label
 from confomics_desktop.wizards.advanced import AdvancedSettings
 from confomics_desktop.wizards.columns import size_in_words
+from confomics_desktop.wizards.value_matches import ValueMatches
 from confomics_desktop.wizards.wizard import Step
+from confomics_desktop.wording import rough_duration
 
 
 def plan_facts(plan: Plan) -> list[tuple[str, str]]:
-    return [
-        ("Method", NAMES["method"][plan.method]),
-        ("Learner", NAMES["learner"][plan.learner]),
-        (
-            "Features",
-            "All" if plan.features == ALL_FEATURES else f"The best {plan.features:,}, chosen in each fit",
-        ),
-        ("Transform", NAMES["transform"][plan.transform]),
-    ]
+    options, settings, count = options_of(AnalysisSpec), plan.settings, plan.recipe.features
+    words = {
+        name: (options[name].choices or {}).get(str(value), str(value))
+        for name, value in settings.items()
+        if name in options
+    }
+    words["features"] = "All" if count == ALL_FEATURES else f"The best {count:,}, chosen in each fit"
+    return [(options[name].label, words[name]) for name in ("method", "learner", "features", "transform")]
 
 
 def outcome_in_words(spec: AnalysisSpec, plan: Plan | None) -> str:
@@ -38,7 +37,10 @@ def outcome_in_words(spec: AnalysisSpec, plan: Plan | None) -> str:
 
 
 def level_in_words(spec: AnalysisSpec, plan: Plan | None) -> str:
-    scope = " for each class" if plan and plan.guarantee == "per-class" else ""
+    scope = " for each class" if plan and plan.outcome.guarantee == "per-class" else ""
+    if spec.class_levels:
+        own = dict.fromkeys(plan.classes if plan else (), spec.confidence) | dict(spec.class_levels)
+        return ", ".join(f"{percent(level)} for “{name}”" for name, level in own.items())
     return percent(spec.confidence) + scope + (f" within each “{spec.group}”" if spec.group else "")
 
 
@@ -49,26 +51,37 @@ class ReviewStep(Step):
         super().__init__()
         self.checked: Check | None = None  # None while a check is under way.
         self.name = QLineEdit()
+        self.values = ValueMatches()
         self.advanced = AdvancedSettings()
         self.fold = Fold("Advanced", self.advanced)
-        self.findings = FindingsView()
+        self.warnings, self.notes = FindingsView(), FindingsView()
         self._asked, self._method = column(), column()
         self._heading = Label("", "heading")
         asked = Card("Your question", self._asked, STRETCH, Form(FACT_WIDTH, name=self.name))
         method = Card("", self._heading, self._method, STRETCH)
-        self.setLayout(column(scrolling(abreast(asked, method), self.fold, self.findings)))
+        self.setLayout(
+            column(scrolling(self.warnings, self.values, abreast(asked, method), self.fold, self.notes))
+        )
         self.advanced.changed.connect(self.changed)
+        self.values.changed.connect(self.changed)
 
     def obstacle(self) -> str:
         if self.checked is None:
             return "Checking…"
-        return "" if self.checked.plan else "These settings cannot be run."
+        return self.values.obstacle() if self.checked.proposal else "These settings cannot be run."
 
     def show_check(
         self, checked: Check, spec: AnalysisSpec, data: Item[Dataset], new: Item[Dataset] | None
     ) -> None:
-        self.checked, plan = checked, checked.plan
-        self.findings.set_findings(checked.findings if plan else ())
+        self.checked, proposal = checked, checked.proposal
+        plan = proposal.plan if proposal else None
+        if proposal and self.values.show_values(
+            of_covariates(proposal.encoding.covariates, new.content) if new else ()
+        ):
+            self.changed.emit()
+        findings = checked.findings if plan else ()
+        self.warnings.set_findings(each for each in findings if each.severity != "info")
+        self.notes.set_findings(each for each in findings if each.severity == "info")
         self._heading.setText("Recommended method" if self.advanced.untouched else "Your method")
         clear(self._asked)
         clear(self._method)
@@ -81,15 +94,18 @@ class ReviewStep(Step):
             ("Left out", listing(spec.excluded)),
             ("Kept from", "" if spec.lowest is None else f"{spec.lowest:g}"),
             ("Kept up to", "" if spec.highest is None else f"{spec.highest:g}"),
-            ("Patient", spec.patient or "A different one for each sample"),
+            ("Patient", spec.patient_column or "A different one for each sample"),
+            ("Site", spec.site_column or ""),
             ("Also uses", listing(spec.covariates)),
             ("Also tested on", tested_on),
             ("Confidence", level_in_words(spec, plan)),
+            ("Prevalence", ", ".join(f"{percent(share)} “{name}”" for name, share in spec.prevalence)),
+            ("Threshold", "" if spec.threshold is None else f"{spec.threshold:g}"),
         ]
         add(self._asked, facts(asked))
-        if plan:
-            time = ("Time", rough_duration(checked.seconds).capitalize())
-            add(self._method, facts([*plan_facts(plan), time]), Label(plan.reason, "muted"))
+        if proposal:
+            time = ("Time", rough_duration(proposal.seconds).capitalize())
+            add(self._method, facts([*plan_facts(proposal.plan), time]), Label(proposal.plan.reason, "muted"))
         else:
             add(self._method, FindingsView(checked.findings))
 

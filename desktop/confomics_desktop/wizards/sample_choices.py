@@ -5,7 +5,7 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from confomics.analysis.spec import AnalysisSpec, Selection
+from confomics import AnalysisSpec, Selection
 from confomics_desktop.widgets.card import Card
 from confomics_desktop.widgets.form import Form
 from confomics_desktop.widgets.inputs import Choice, TickList
@@ -68,21 +68,30 @@ class SampleChoices(Card):
                 (SECOND_DATASET, "A second dataset"),
             ]
         )
-        self.covariates = TickList()
+        self.covariates, self.subgroups = TickList(most_rows=4), TickList(most_rows=3)
         form = Form(
-            subset=self.subset, validation=self.validation, holdout=self.holdout, covariates=self.covariates
+            subset=self.subset,
+            validation=self.validation,
+            holdout=self.holdout,
+            covariates=self.covariates,
+            subgroups=self.subgroups,
         )
         super().__init__("", form)
         self._form = form
-        for control in (self.subset, self.validation, self.holdout, self.covariates):
+        for control in (self.subset, self.validation, self.holdout, self.covariates, self.subgroups):
             control.changed.connect(self._on_changed)
         self._on_changed()
+
+    @property
+    def in_use(self) -> bool:
+        return any(self.fields().values()) or self.validation.value != NOTHING
 
     def offer(self, tallies: Tallies, outcome: str | None, patient: str | None) -> None:
         self.subset.offer(tallies, outcome)
         self.holdout.offer(tallies, outcome)
-        self.covariates.set_options(column_options(tallies, [outcome, patient]))
-        self._form.show_row(self.covariates, self.covariates.count() > 0)
+        for ticks in (self.covariates, self.subgroups):
+            ticks.set_options(column_options(tallies, [outcome, patient]))
+            self._form.show_row(ticks, ticks.count() > 0)
 
     def obstacle(self) -> str:
         if self.subset.column.value is not None and not self.subset.selection:
@@ -96,12 +105,14 @@ class SampleChoices(Card):
             "subset": self.subset.selection,
             "holdout": self.holdout.selection if self.validation.value == HOLDOUT else None,
             "covariates": self.covariates.ticked,
+            "subgroups": self.subgroups.ticked,
         }
 
     def fill(self, spec: AnalysisSpec) -> None:
         self.subset.select(spec.subset)
         self.holdout.select(spec.holdout)
         self.covariates.tick(spec.covariates)
+        self.subgroups.tick(spec.subgroups)
         if spec.holdout:
             self.validation.choose(HOLDOUT)
 

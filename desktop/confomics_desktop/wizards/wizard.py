@@ -52,6 +52,10 @@ class Latest(QObject, Generic[T]):
         self._job: jobs.Job | None = None
         self._next: Callable[[Progress], T] | None = None
 
+    @property
+    def busy(self) -> bool:
+        return self._job is not None
+
     def request(self, work: Callable[[Progress], T] | None) -> None:
         self.value = self.failure = None
         self._next = work

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from confomics.analysis.model import Model
+from confomics import Model
 from confomics.storage.entry import Entry
 from confomics.storage.project import Project
 from confomics_desktop.desk import Desk

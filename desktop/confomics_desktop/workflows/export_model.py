@@ -1,23 +1,48 @@
-"""Saving a model as a file to hand on."""
+"""Saving a model as a file to hand on, without its patients' data."""
 
-from confomics.analysis.model import Model, save_model
+from confomics.workflows.share import shareable
+
+from confomics import Model, model_claim
+from confomics.storage.model_file import save_model
 from confomics_desktop.desk import Desk
-from confomics_desktop.pages.model import agrees_to_export
 from confomics_desktop.products import MODEL_SUFFIX, Item
 from confomics_desktop.widgets.dialogs import ask_save_path
+from confomics_desktop.widgets.findings import Notice
+from confomics_desktop.widgets.layouts import Part
+from confomics_desktop.widgets.prompts import Prompt
+from confomics_desktop.widgets.text import Label
+
+_HOLDS = (
+    "It holds the model's weights, the names of its features, classes and clinical columns, figures for the "
+    "cohort as a whole, and the calibration scores without ids. It holds no patient's measurements or id."
+)
+_CAUTION = "Weights and scores still come from your patients, so check that you may share them."
+_DIFFERS = (
+    "Without its patients' data the model is calibrated anew, so its answers can differ from those here."
+)
 
 
 def start(desk: Desk) -> None:
-    desk.with_model(lambda model: _export(desk, model))
+    def prepare(model: Item[Model]) -> None:
+        desk.read(lambda _, step: shareable(model.content, step), lambda alone: _export(desk, model, alone))
+
+    desk.with_model(prepare)
 
 
-def _export(desk: Desk, model: Item[Model]) -> None:
-    window, kinds = desk.window, f"Confomics model (*{MODEL_SUFFIX})"
-    if not agrees_to_export(window, model.content):
+def _export(desk: Desk, model: Item[Model], alone: Model) -> None:
+    window, claim = desk.window, model_claim(alone)
+    parts: list[Part] = [Label(_HOLDS), Notice("good" if claim.guaranteed else "warning", claim.text)]
+    if alone.id != model.content.id:
+        parts.append(Label(_DIFFERS))
+    if not Prompt(
+        window, "What the file will hold", [*parts, Label(_CAUTION, "muted")], "Choose where to save…"
+    ).ask():
         return
-    if path := ask_save_path(window, "Export model", model.name + MODEL_SUFFIX, kinds):
+    if path := ask_save_path(
+        window, "Export model", model.name + MODEL_SUFFIX, f"Confomics model (*{MODEL_SUFFIX})"
+    ):
         desk.workspace.change(
             "Exporting the model",
-            lambda *_: save_model(model.content, path),
+            lambda *_: save_model(alone, path),
             lambda _: window.banner.announce("good", f"The model was saved as {path}."),
         )

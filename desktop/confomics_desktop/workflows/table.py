@@ -101,6 +101,7 @@ WORKFLOWS = (
         Workflow(
             "&Compare datasets or batches", "compare:start", button_on=("dataset",), short_title="Compare"
         ),
+        Workflow("A&ttach a sheet…", "attach_sheet:start", a_dataset_shown, button_on=("dataset",)),
     ),
 )
 

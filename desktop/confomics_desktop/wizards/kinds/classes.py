@@ -4,8 +4,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QCheckBox
 
-from confomics.analysis.outcome import MOST_CLASSES
-from confomics.analysis.spec import AnalysisSpec
+from confomics import MOST_CLASSES, AnalysisSpec
 from confomics.findings import counted
 from confomics_desktop.widgets.form import Form
 from confomics_desktop.widgets.layouts import column
@@ -14,8 +13,6 @@ from confomics_desktop.wizards.kinds.value_rows import ValueRows
 
 
 class ClassControls(KindControls):
-    title = "Classes"
-
     def __init__(self) -> None:
         super().__init__()
         self.rows, self.keep_case = ValueRows(as_classes=True), QCheckBox()
@@ -29,10 +26,10 @@ class ClassControls(KindControls):
         values = [value for value, _ in outcome.counts.most_common() if value]
         # Nobody would merge dates or ids by hand, and the engine refuses them with one message.
         if len(values) > 2 * MOST_CLASSES or all(outcome.counts[value] == 1 for value in values):
-            self.rows.show_values(f"{counted(len(values), 'different value')}.", (), outcome.counts)
+            self.rows.show_values(f"{counted(len(values), 'different value')}.", (), outcome)
         else:
             summary = f"{counted(len(values), 'value')}. You can merge some, or mark one as unknown."
-            self.rows.show_values(summary, values, outcome.counts)
+            self.rows.show_values(summary, values, outcome)
         self._form.show_row(self.keep_case, len({value.casefold() for value in values}) < len(values))
 
     def obstacle(self) -> str:

@@ -7,8 +7,7 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from confomics.analysis.spec import AnalysisSpec
-from confomics.data.dataset import Dataset
+from confomics import AnalysisSpec, Dataset, Suggestion
 
 LABEL_WIDTH = 120
 
@@ -20,14 +19,13 @@ class Outcome:
     name: str
     dataset: Dataset  # The samples of the subset, with the outcome among their annotations.
     counts: Counter[str]
-    numbers: dict[str, float]  # Those of its values that are numbers.
+    suggestion: Suggestion
 
 
 class KindControls(QWidget):
     """They stand below the choice of the outcome. Another outcome or another kind gets new ones."""
 
     changed = Signal()
-    title = ""  # Completes "It holds".
 
     def show_outcome(self, outcome: Outcome) -> None:
         """Called again when the subset changes: keep the answers that still apply."""
@@ -42,4 +40,5 @@ class KindControls(QWidget):
         raise NotImplementedError
 
     def fill(self, spec: AnalysisSpec) -> None:
+        """From an earlier analysis, or from the engine's suggestion."""
         raise NotImplementedError

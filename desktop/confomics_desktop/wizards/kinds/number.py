@@ -4,7 +4,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QLineEdit
 
-from confomics.analysis.spec import AnalysisSpec
+from confomics import AnalysisSpec
 from confomics.findings import listing
 from confomics_desktop.widgets.form import Form
 from confomics_desktop.widgets.inputs import NumberBox
@@ -17,8 +17,6 @@ _MOST_QUESTIONS = 20
 
 
 class NumberControls(KindControls):
-    title = "A number"
-
     def __init__(self) -> None:
         super().__init__()
         self.rows = ValueRows(as_classes=False)
@@ -35,19 +33,19 @@ class NumberControls(KindControls):
             box.textChanged.connect(self.changed)
 
     def show_outcome(self, outcome: Outcome) -> None:
-        numbers = outcome.numbers.values()
-        others = [
-            value for value, _ in outcome.counts.most_common() if value and value not in outcome.numbers
-        ]
+        found, values = outcome.suggestion, [value for value, _ in outcome.counts.most_common() if value]
+        codes = {*found.spec.unlabelled, *found.doubtful}
+        numbers = [number for value, number in found.numbers.items() if value not in codes]
+        others = [value for value in values if value in codes or value not in found.numbers]
         self._no_numbers = ""
         if (
             len(others) > _MOST_QUESTIONS or not numbers
         ):  # Dates, say: one message rather than a row for each.
             self._no_numbers = f"“{outcome.name}” does not hold plain numbers."
             summary = f"It holds {listing(others, 2)}. Choose another column, or correct these in the file."
-            self.rows.show_values(summary if others else "It is empty.", (), outcome.counts)
+            self.rows.show_values(summary if others else "It is empty.", (), outcome)
         else:
-            self.rows.show_values(f"From {min(numbers):.4g} to {max(numbers):.4g}.", others, outcome.counts)
+            self.rows.show_values(f"From {min(numbers):.4g} to {max(numbers):.4g}.", others, outcome)
         self._form.setVisible(not self._no_numbers)
 
     def obstacle(self) -> str:

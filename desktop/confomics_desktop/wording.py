@@ -1,6 +1,14 @@
-"""Lengths of time in words, for the window and the terminal alike."""
+"""Wording that the window and the terminal share."""
 
 from confomics.findings import counted
+
+DIFFERENCE = " – "  # In a name, what follows tells the entry from its neighbours.
+
+
+def qualified(name: str, difference: str) -> str:
+    if not difference:
+        return name
+    return f"{name}, {difference}" if DIFFERENCE in name else f"{name}{DIFFERENCE}{difference}"
 
 
 def rough_duration(seconds: float) -> str:

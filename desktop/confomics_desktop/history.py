@@ -1,0 +1,51 @@
+"""How many analyses of one outcome and dataset a project holds. The best of many looks better than it is."""
+
+from dataclasses import dataclass, replace
+from typing import TypeVar
+from weakref import WeakKeyDictionary
+
+from confomics import Analysis, Refusal
+from confomics.storage.entry import Entry
+from confomics.storage.project import Project
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class _Attempt:
+    outcome: str
+    data: frozenset[str]  # A file that is imported again, or given another sheet, is the same data.
+    tried: int
+
+    def like(self, other: "_Attempt") -> bool:
+        return self.outcome == other.outcome and bool(self.data & other.data)
+
+
+_read: WeakKeyDictionary[Project, dict[tuple[int, str], _Attempt | None]] = WeakKeyDictionary()
+
+
+def with_count(project: Project, run: T, saved: bool) -> T:
+    """An analysis with `tried` brought up to date. Deleted ones still count, if a later one is left."""
+    if not isinstance(run, Analysis):
+        return run
+    own = _attempt(run)
+    stored = (_stored(project, entry) for entry in project.entries() if entry.run_kind == "analysis")
+    alike = [attempt.tried for attempt in stored if attempt and attempt.like(own)]
+    return replace(run, tried=max([len(alike), *alike]) + (0 if saved else 1))
+
+
+def _attempt(run: Analysis) -> _Attempt:
+    origin = run.provenance
+    data = frozenset((*origin.data_hashes[:1], *(source.sha256 for source in origin.sources[:1])))
+    return _Attempt(run.spec.outcome, data, run.tried or 1)
+
+
+def _stored(project: Project, entry: Entry) -> _Attempt | None:
+    known, key = _read.setdefault(project, {}), (entry.id, entry.created)
+    if key not in known:
+        try:
+            run = project.run(entry.id)
+        except Refusal:  # One damaged entry must not keep the others from opening.
+            return None
+        known[key] = _attempt(run) if isinstance(run, Analysis) else None
+    return known[key]

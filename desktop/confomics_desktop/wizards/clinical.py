@@ -1,0 +1,151 @@
+"""The clinical question: which error matters most, how common the condition is, or which value to exceed."""
+
+from collections.abc import Mapping, Set
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtWidgets import QGridLayout
+
+from confomics import AnalysisSpec
+from confomics.findings import percent
+from confomics.options import options_of
+from confomics_desktop.widgets.card import Card
+from confomics_desktop.widgets.form import Form
+from confomics_desktop.widgets.inputs import Choice, NumberBox, Radios, Share
+from confomics_desktop.widgets.layouts import clear, holder, row
+from confomics_desktop.widgets.text import ElidedLabel, Label
+
+BALANCED, RULE_OUT, RULE_IN = "balanced", "rule-out", "rule-in"
+_LENIENT, _LEAST_GAP = 0.8, 0.1  # The level for the error that matters less, and how far below it lies.
+_LOWEST, _HIGHEST = options_of(AnalysisSpec)["class_levels"].limits or (0, 1)
+_PURPOSES = {
+    BALANCED: "Every class is missed equally seldom.",
+    RULE_OUT: "Few patients with “{}” are missed, so another answer can be trusted.",
+    RULE_IN: "Few of the other patients are called “{}”, so that answer can be trusted.",
+    None: "Your own limits.",
+}
+
+
+class ClinicalQuestion(Card):
+    """Its answers are kept apart from its controls, since the classes are known only after a check."""
+
+    changed = Signal()
+
+    def __init__(self) -> None:
+        self.condition = Choice()
+        self.purpose = Radios([(BALANCED, "Balanced"), (RULE_OUT, "Rule it out"), (RULE_IN, "Rule it in")])
+        self.prevalence, self.threshold = NumberBox("As in this cohort", "Prevalence"), NumberBox("None")
+        self.misses: dict[str, Share] = {}
+        self._supported: Mapping[str, float] = {}
+        self._levels: dict[str, float] = {}
+        self._confidence, self._wanted_condition = AnalysisSpec.confidence, ""
+        self._foreign: Set[str] = frozenset()
+        self._meaning, self._grid = Label("", "muted"), QGridLayout()
+        self._grid.setColumnStretch(2, 1)
+        self._limits = holder(self._grid)
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._share = holder(row(self.prevalence, Label("% of those tested", wrap=False)))
+        self._top = Form(90, condition=self.condition, purpose=self.purpose)
+        self._bottom = Form(90, prevalence=self._share, threshold=self.threshold)
+        super().__init__("", self._top, self._meaning, self._limits, self._bottom)
+        self.purpose.choose(BALANCED)
+        for control in (self.condition, self.purpose):
+            control.changed.connect(self._apply_purpose)
+        for box in (self.prevalence, self.threshold):
+            box.changed.connect(self.changed)
+
+    @property
+    def applies(self) -> bool:
+        return not {"class_levels", "threshold"} <= self._foreign
+
+    def forget(self, foreign: Set[str]) -> None:
+        """For another outcome. `foreign` are the options that its kind does not take."""
+        self._foreign, self._supported, self._levels, self._wanted_condition = foreign, {}, {}, ""
+        with QSignalBlocker(self):
+            self.condition.set_options(())
+            self.purpose.choose(BALANCED)
+            self.prevalence.clear()
+            self.threshold.clear()
+        for part in (self._top, self._meaning, self._limits):
+            part.setVisible("class_levels" not in foreign)
+        self._bottom.show_row(self._share, "prevalence" not in foreign)
+        self._bottom.show_row(self.threshold, "threshold" not in foreign)
+
+    def show_classes(self, supported: Mapping[str, float], likely_condition: str) -> None:
+        """`supported` has the highest level of each."""
+        if supported == self._supported:
+            return
+        self._supported = supported
+        wanted = self.condition.value or self._wanted_condition or likely_condition
+        self.condition.set_options((name, name) for name in supported)
+        with QSignalBlocker(self.condition):
+            self.condition.choose(wanted)
+        clear(self._grid)
+        self.misses = {name: self._add_limit(line, name) for line, name in enumerate(supported)}
+        self._apply_purpose()
+
+    def set_confidence(self, level: float) -> None:
+        self._confidence = level
+        self._apply_purpose()
+
+    def obstacle(self) -> str:
+        if (share := self.prevalence.value) is not None and not 0.001 <= share <= 99.999:
+            return "The prevalence must lie between 0 and 100%."
+        return self.prevalence.obstacle() or self.threshold.obstacle()
+
+    def fields(self) -> dict[str, Any]:
+        share, condition = self.prevalence.value, self.condition.value or self._wanted_condition
+        stated = share is not None and condition and not self.obstacle()
+        return {
+            "class_levels": tuple(pair for pair in self._levels.items() if pair[1] != self._confidence),
+            "prevalence": ((condition, round(share / 100, 8)),) if share and stated else (),
+            "threshold": self.threshold.value,
+        }
+
+    def fill(self, spec: AnalysisSpec) -> None:
+        self._levels = dict(spec.class_levels)
+        if spec.class_levels:
+            self.purpose.choose(None)
+        for name, share in spec.prevalence[:1]:
+            self._wanted_condition = name
+            self.prevalence.choose(round(100 * share, 6))
+        self.threshold.choose(spec.threshold)
+
+    def _add_limit(self, line: int, name: str) -> Share:
+        box, best = Share(1 - _HIGHEST, 1 - _LOWEST, decimals=1), self._supported[name]
+        box.setAccessibleName(f"Most missed of {name}")
+        box.changed.connect(partial(self._on_own_limit, name))
+        support = f"the cohort allows {percent(round(1 - best, 3))}" if best else "too few patients"
+        parts = (
+            Label("Miss at most", wrap=False),
+            box,
+            ElidedLabel(f"of “{name}”"),
+            Label(support, "muted", wrap=False),
+        )
+        for position, part in enumerate(parts):
+            self._grid.addWidget(part, line, position)
+        return box
+
+    def _on_own_limit(self, name: str) -> None:
+        self._levels[name] = round(1 - self.misses[name].chosen, 3)
+        self.purpose.choose(None)
+        self._meaning.setText(_PURPOSES[None])
+        self.changed.emit()
+
+    def _apply_purpose(self) -> None:
+        purpose, condition = self.purpose.value, self.condition.value
+        lenient = max(_LOWEST, round(min(_LENIENT, self._confidence - _LEAST_GAP), 3))
+        if purpose == BALANCED:
+            self._levels = {}
+        elif purpose:
+            strict = {name: (name == condition) == (purpose == RULE_OUT) for name in self._supported}
+            wished = {name: self._confidence if strict[name] else lenient for name in strict}
+            self._levels = {
+                name: max(_LOWEST, min(level, self._supported[name])) for name, level in wished.items()
+            }
+        for name, box in self.misses.items():
+            with QSignalBlocker(box):
+                box.choose(1 - self._levels.get(name, self._confidence))
+        self._meaning.setText(_PURPOSES[purpose].format(condition))
+        self.changed.emit()

@@ -1,0 +1,66 @@
+"""A name for an analysis that says how it differs from the one that the wizard would run unasked."""
+
+from typing import Any
+
+from confomics import ALL_FEATURES, NO_COLUMN, AnalysisSpec, Selection
+from confomics.findings import percent
+from confomics.options import Option, options_of
+from confomics_desktop.wording import qualified
+
+_MOST_PHRASES = 3
+_FIRST = ("holdout", "subset", "class_levels", "covariates")
+# Where the option's label would be a poor name. {} is the value in words.
+_PHRASES = {
+    "holdout": "{} held out",
+    "subset": "only {}",
+    "holdout_share": "{} held out",
+    "covariates": "with {}",
+    "excluded": "without {}",
+    "confidence": "{}",
+    "class_levels": "{}",
+    "learner": "{}",
+    "method": "{}",
+    "task": "{}",
+    "features": "{} features",
+    "group": "within each {}",
+    "preselected": "shortlist",
+    "fixed_panel": "fixed panel",
+    "tune": "tuned",
+    "weighted": "weighted",
+}
+
+
+def analysis_name(
+    spec: AnalysisSpec, usual: AnalysisSpec, parent: AnalysisSpec | None, data: str, tested_on: str = ""
+) -> str:
+    """What was changed from `parent` comes first, since the list may have no room for more."""
+    options = options_of(spec)
+    unusual = [name for name in (*_FIRST, *options) if _differs(spec, usual, name)]
+    names = sorted(dict.fromkeys(unusual), key=lambda name: not (parent and _differs(spec, parent, name)))
+    phrases = [_phrase(name, options[name], getattr(spec, name)) for name in names]
+    if tested_on:
+        phrases.append(f"tested on {tested_on}")
+    return qualified(f"{spec.outcome} in {data}", ", ".join(phrases[:_MOST_PHRASES]))
+
+
+def _differs(spec: AnalysisSpec, other: AnalysisSpec, name: str) -> bool:
+    one, two = getattr(spec, name), getattr(other, name)
+    return set(one) != set(two) if isinstance(one, tuple) and isinstance(two, tuple) else one != two
+
+
+def _phrase(name: str, option: Option, value: Any) -> str:
+    if name == "features" and value == ALL_FEATURES:
+        return "all features"
+    plain = option.label.lower() if value is True else f"{option.label.lower()} {{}}"
+    return _PHRASES.get(name, plain).format(_in_words(option, value))
+
+
+def _in_words(option: Option, value: Any) -> str:
+    if isinstance(value, Selection):
+        return " and ".join(value.values)
+    if isinstance(value, tuple):
+        pairs = (each if isinstance(each, tuple) else (each,) for each in value)
+        return " and ".join(" ".join(_in_words(option, part) for part in pair) for pair in pairs) or "none"
+    if isinstance(value, float):
+        return percent(value) if option.percent else f"{value:g}"
+    return (option.choices or {}).get(value, "none" if value in (None, NO_COLUMN) else str(value))

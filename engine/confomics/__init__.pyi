@@ -1,0 +1,29 @@
+from confomics.data.dataset import Dataset as Dataset
+from confomics.findings import Finding as Finding
+from confomics.findings import Refusal as Refusal
+from confomics.outcomes.texts import MOST_CLASSES as MOST_CLASSES
+from confomics.planning.proposal import Check as Check
+from confomics.planning.proposal import Proposal as Proposal
+from confomics.planning.proposal import check as check
+from confomics.planning.suggestions import Suggestion as Suggestion
+from confomics.planning.suggestions import other_kinds_options as other_kinds_options
+from confomics.planning.suggestions import suggest as suggest
+from confomics.planning.suggestions import supported_levels as supported_levels
+from confomics.results.claims import claim as claim
+from confomics.results.claims import findings_at as findings_at
+from confomics.results.claims import model_claim as model_claim
+from confomics.results.model import Model as Model
+from confomics.results.plan import Plan as Plan
+from confomics.results.runs import Adoption as Adoption
+from confomics.results.runs import Analysis as Analysis
+from confomics.results.runs import Prediction as Prediction
+from confomics.results.runs import Run as Run
+from confomics.shift.comparison import Comparison as Comparison
+from confomics.study.spec import ALL_FEATURES as ALL_FEATURES
+from confomics.study.spec import NO_COLUMN as NO_COLUMN
+from confomics.study.spec import AnalysisSpec as AnalysisSpec
+from confomics.study.spec import PredictSpec as PredictSpec
+from confomics.study.spec import Selection as Selection
+from confomics.study.spec import UseSpec as UseSpec
+
+__version__: str
