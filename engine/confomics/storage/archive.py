@@ -13,7 +13,7 @@ import numpy as np
 
 from confomics.findings import Refusal
 from confomics.storage import format_1
-from confomics.storage.schema import Mismatch, OneOf
+from confomics.storage.schema import Mismatch, OneOf, Unknown
 
 FORMAT_VERSION = 2
 _MIGRATIONS = {1: format_1.upgraded}  # Each takes a document to the next format.
@@ -54,9 +54,14 @@ def read_archive(schema: OneOf, file: IO[bytes], name: str, noun: str) -> Any:
     """Messages call the file `name`, and what it should hold `noun`."""
     try:
         document = _read_document(file, name)
-        for version in range(document["format"], FORMAT_VERSION):
+        saved_as = document["format"]
+        for version in range(saved_as, FORMAT_VERSION):
             document = _MIGRATIONS[version](document)
-        return schema.records[document["holds"]].load(document["content"], {})
+        try:
+            return schema.records[document["holds"]].load(document["content"], {})
+        except Unknown as error:
+            # The checksum held, so a later version of this format has added something.
+            raise (_newer(name) if saved_as == FORMAT_VERSION else damaged(name, noun)) from error
     except (*_OF_THE_ZIP, *_OF_THE_CONTENT) as error:
         raise damaged(name, noun) from error
 
@@ -67,6 +72,11 @@ def damaged(name: str, noun: str) -> Refusal:
         f"“{name}” is damaged, or is not a Confomics {noun}.",
         "Choose the right file, or copy it again from where it was saved.",
     )
+
+
+def _newer(name: str) -> Refusal:
+    message = f"“{name}” was saved by a newer version of Confomics."
+    return Refusal("newer-format", message, "Install the newest version to open it.")
 
 
 def _read_document(file: IO[bytes], name: str) -> dict[str, Any]:
@@ -85,11 +95,7 @@ def _read_document(file: IO[bytes], name: str) -> dict[str, Any]:
 
         document: dict[str, Any] = json.loads(archive.read(_DOCUMENT), object_hook=fetch)
         if document["format"] > FORMAT_VERSION:
-            raise Refusal(
-                "newer-format",
-                f"“{name}” was saved by a newer version of Confomics.",
-                "Install the newest version to open it.",
-            )
+            raise _newer(name)
         if document["format"] > 1 and archive.read(_CHECKSUM).decode() != _checksum(archive):
             raise Mismatch("a part has been exchanged")
     return document

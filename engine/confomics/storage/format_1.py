@@ -108,7 +108,7 @@ def _model(old: Document) -> Document:
 def _predictor(old: Document, scale: str, recipe: Document) -> Document:
     def scorer(pipeline: Document) -> Document:
         stages = {key: _stage(pipeline[key]) for key in ("main", "difficulty") if pipeline[key] is not None}
-        return {"pipeline": pipeline | stages, "scale": {"form": scale, "low": -math.inf, "high": math.inf}}
+        return {"pipeline": pipeline | stages, "scale": {"form": scale}}
 
     common = {"plain": scorer(old["plain"]), "held_out": None}
     if old["kind"] == "transductive":

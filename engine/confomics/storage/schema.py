@@ -20,6 +20,10 @@ class Mismatch(ValueError):
     """A document that its schema does not allow."""
 
 
+class Unknown(Mismatch):
+    """A field, type or choice that this version has not heard of."""
+
+
 class Schema(ABC):
     """`str` gives the declaration, as the format's snapshot holds it."""
 
@@ -65,7 +69,9 @@ class Choice(Schema):
         self.texts = texts
 
     def load(self, stored: Any, sizes: Sizes) -> Any:
-        self._require(isinstance(stored, str) and stored in self.texts, stored)
+        self._require(isinstance(stored, str), stored)
+        if stored not in self.texts:
+            raise Unknown(f"expected {self}, found {stored!r:.80}")
         return stored
 
     def __str__(self) -> str:
@@ -239,6 +245,11 @@ class Record(Schema, Generic[T]):
         self.attributes = {key: key for key in fields}
         self.unsaved: tuple[str, ...] = ()
 
+    def add(self, **fields: Added) -> None:
+        """For a feature that declares its own fields, in its own file."""
+        self.fields |= fields
+        self.attributes |= {key: key for key in fields}
+
     def in_memory(self, **attributes: str) -> "Record[T]":
         """Name the attributes that differ from their stored fields, so that a renaming changes no file."""
         self.attributes |= attributes
@@ -246,7 +257,7 @@ class Record(Schema, Generic[T]):
 
     def without(self, *attributes: str) -> "Record[T]":
         """Name the attributes that are left out on purpose, and come back as their defaults."""
-        self.unsaved = attributes
+        self.unsaved += attributes
         return self
 
     def dump(self, value: Any) -> Any:
@@ -256,15 +267,17 @@ class Record(Schema, Generic[T]):
     def load(self, stored: Any, sizes: Sizes) -> T:
         self._require(isinstance(stored, dict), stored)
         stored = {key: one.default for key, one in self.fields.items() if isinstance(one, Added)} | stored
-        if odd := stored.keys() ^ self.fields.keys():
-            raise Mismatch(f"{self}: missing or unknown fields {sorted(odd)}")
+        if missing := self.fields.keys() - stored.keys():
+            raise Mismatch(f"{self}: missing fields {sorted(missing)}")
+        if unknown := stored.keys() - self.fields.keys():
+            raise Unknown(f"{self}: unknown fields {sorted(unknown)}")
         own_sizes: Sizes = {}
         values = {}
         for key, schema in self.fields.items():
             try:
                 values[self.attributes[key]] = schema.load(stored[key], own_sizes)
             except Mismatch as mismatch:
-                raise Mismatch(f"{self}.{key}: {mismatch}") from None
+                raise type(mismatch)(f"{self}.{key}: {mismatch}") from None
         return self.holder(**values)
 
     def parts(self) -> Iterable[Schema]:
@@ -281,7 +294,7 @@ class OneOf(Schema):
         self.records = {record.name: record for record in records}
 
     def admit(self, record: Record[Any]) -> None:
-        """For a record that itself holds one of these, and so can only be declared afterwards."""
+        """For a record that is declared later: in a feature's own file, or since it holds one of these."""
         self.records[record.name] = record
 
     def record_for(self, value: Any) -> Record[Any]:
@@ -294,9 +307,10 @@ class OneOf(Schema):
         return {"type": record.name, **record.dump(value)}
 
     def load(self, stored: Any, sizes: Sizes) -> Any:
-        self._require(isinstance(stored, dict) and str(stored.get("type")) in self.records, stored)
+        self._require(isinstance(stored, dict), stored)
+        record = self.records[Choice(*self.records).load(stored.get("type"), sizes)]
         fields = {key: item for key, item in stored.items() if key != "type"}
-        return self.records[stored["type"]].load(fields, sizes)
+        return record.load(fields, sizes)
 
     def parts(self) -> Iterable[Schema]:
         return self.records.values()

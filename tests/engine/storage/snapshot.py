@@ -1,6 +1,6 @@
 """The declared format as text.
 
-python -m tests.engine.storage.snapshot   writes it beside the fixtures. Never do that for a released format.
+python -m tests.engine.storage.snapshot   writes it beside the fixtures.
 """
 
 from confomics.storage.archive import FORMAT_VERSION
@@ -23,11 +23,26 @@ def records():
 
 
 def declared():
-    lines = [f"entry {kind}: {schema}" for kind, schema in CONTENTS.items()]
-    lines += [f"{record}.{key}: {schema}" for record in records() for key, schema in record.fields.items()]
-    return "".join(f"{line}\n" for line in lines)
+    entries = {f"entry {kind}": str(schema) for kind, schema in CONTENTS.items()}
+    return entries | {f"{one}.{key}": str(schema) for one in records() for key, schema in one.fields.items()}
+
+
+def on_record():
+    return dict(line.split(": ", 1) for line in SNAPSHOT.read_text(encoding="utf-8").splitlines())
+
+
+def breaches(earlier, now):
+    """The fields that would keep a file of the `earlier` declaration from opening."""
+
+    def words(declaration):
+        return set(declaration.replace("|", " ").split())
+
+    known = {field.split(".")[0] for field in earlier}
+    narrowed = [field for field in earlier if not words(earlier[field]) <= words(now.get(field, ""))]
+    added = [field for field in now.keys() - earlier.keys() if field.split(".")[0] in known]
+    return sorted(narrowed + [field for field in added if " = " not in now[field]])
 
 
 if __name__ == "__main__":
     SNAPSHOT.parent.mkdir(exist_ok=True)
-    SNAPSHOT.write_text(declared(), encoding="utf-8")
+    SNAPSHOT.write_text("".join(f"{key}: {text}\n" for key, text in declared().items()), encoding="utf-8")

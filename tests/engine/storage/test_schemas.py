@@ -11,7 +11,8 @@ from confomics.outcomes.kind import Outcome
 from confomics.results.runs import Run
 from confomics.storage.archive import read_archive, write_archive
 from confomics.storage.schema import TEXT, WHOLE, Added, Many, Mismatch, OneOf, Record, floats
-from tests.engine.storage.snapshot import SNAPSHOT, declared, records
+from tests.engine.storage.content import refusal_code
+from tests.engine.storage.snapshot import breaches, declared, on_record, records
 
 
 def undeclared(record):
@@ -23,8 +24,15 @@ def undeclared(record):
     return names ^ {*record.attributes.values(), *record.unsaved}
 
 
-def test_the_format_is_the_one_on_record():
-    assert declared() == SNAPSHOT.read_text(encoding="utf-8"), "see “Changing a format” in docs/formats.md"
+def test_files_of_the_format_on_record_still_open():
+    assert breaches(on_record(), declared()) == [], "see “Changing a format” in docs/formats.md"
+
+
+def test_a_change_that_would_break_files_is_noticed():
+    earlier = {"A.x": "'a' | 'b'", "A.y": "whole = 1"}
+    assert not breaches(earlier, earlier | {"A.x": "'a' | 'c' | 'b'", "A.z": "flag = False", "B.x": "text"})
+    assert breaches(earlier, {"A.x": "'a'", "A.y": "whole = 2", "A.z": "flag"}) == ["A.x", "A.y", "A.z"]
+    assert breaches(earlier, {"A.y": "whole = 1"}) == ["A.x"]
 
 
 def test_every_field_of_a_stored_class_is_in_its_schema():
@@ -85,6 +93,12 @@ def test_names_and_defaults_are_the_formats_own():
 def test_a_document_is_checked(change):
     with pytest.raises(Mismatch, match="Curve"):
         CURVE.load(GOOD | change, {})
+
+
+def test_a_field_from_a_later_version_is_not_called_damage():
+    file, earlier = io.BytesIO(), Record("Curve", Curve, names=Many(TEXT), heights=floats("points"))
+    write_archive(OneOf(CURVE), Curve(("a",), np.ones(1)), file)
+    assert refusal_code(read_archive, OneOf(earlier), file, "curve", "curve") == "newer-format"
 
 
 def test_what_would_not_open_is_not_written():

@@ -1,5 +1,8 @@
 """What the files hold. These declarations are the format: docs/formats.md says how to change them."""
 
+from importlib import import_module
+from pkgutil import iter_modules
+
 from confomics.storage.entry import Kind
 from confomics.storage.schema import OneOf
 from confomics.storage.schemas.data import DATASET
@@ -13,3 +16,7 @@ CONTENTS: dict[Kind, OneOf] = {
     "model": OneOf(MODEL),
     "comparisons": OneOf(COMPARISONS),
 }
+
+# A feature's file adds its own fields and types to those above.
+for _file in iter_modules(__path__):
+    import_module(f"{__name__}.{_file.name}")

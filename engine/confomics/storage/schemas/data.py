@@ -12,6 +12,7 @@ FINDING = Record(
     message=TEXT,
     remedy=TEXT,
     settings=Added(TEXTS, []),
+    subjects=Added(TEXTS, []),
 )
 SOURCE = Record("Source", Source, name=TEXT, sha256=TEXT)
 BLOCK = Record("Block", Block, name=TEXT, width=WHOLE, value_kind=TEXT)

@@ -88,6 +88,8 @@ REFITTING = Record(
     held_out=Maybe(HELD_OUT),
 )
 
+PREDICTOR = OneOf(CALIBRATED, REFITTING)
+
 FIGURES = Record("Figures", Figures, patients=WHOLE, level=NUMBER, values=ByName(NUMBER))
 ALONE = Record("Alone", Alone, plan=PLAN, counts=COUNTS, predictor=CALIBRATED, figures=Maybe(FIGURES))
 SKETCH = Record("Sketch", Sketch, columns=ints("features"), values=matrix("samples", "features"))
@@ -114,7 +116,7 @@ MODEL = Record(
     figures=Maybe(FIGURES),
     groups=TEXTS,
     encoding=ENCODING,
-    predictor=OneOf(CALIBRATED, REFITTING),
+    predictor=PREDICTOR,
     reference=REFERENCE,
     missing_share=floats("features"),
     shown=ints("shown"),

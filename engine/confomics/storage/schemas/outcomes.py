@@ -21,12 +21,12 @@ from confomics.storage.schema import (
 from confomics.storage.schemas.fits import PIPELINE
 
 _FORM = Choice("plain", "log", "log1p")
-_EVERY_OUTCOME: dict[str, Schema] = {"classes": TEXTS, "guarantee": Choice("overall", "per-class")}
+EVERY_OUTCOME: dict[str, Schema] = {"classes": TEXTS, "guarantee": Choice("overall", "per-class")}
 OUTCOME = OneOf(
     Record(
         "classes",
         Classes,
-        **_EVERY_OUTCOME,
+        **EVERY_OUTCOME,
         score=Choice("hinge", "margin", "aps"),
         ranked_apart=Many(WHOLE),
         own_levels=FLAG,
@@ -34,7 +34,7 @@ OUTCOME = OneOf(
     Record(
         "number",
         Number,
-        **_EVERY_OUTCOME,
+        **EVERY_OUTCOME,
         scale=_FORM,
         wanted_scale=Choice("auto", *_FORM.texts),
         fenced=FLAG,
@@ -56,9 +56,7 @@ EVIDENCE = OneOf(
     ),
 )
 
-SCORER = Record(
-    "Scorer", Scorer, pipeline=PIPELINE, scale=Record("Scale", Scale, form=_FORM, low=NUMBER, high=NUMBER)
-)
+SCORER = Record("Scorer", Scorer, pipeline=PIPELINE, scale=Record("Scale", Scale, form=_FORM))
 HELD_OUT = Record(
     "HeldOut",
     HeldOut,

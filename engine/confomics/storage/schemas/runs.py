@@ -69,7 +69,7 @@ PROVENANCE = Record(
     model_id=TEXT,
     lineage=TEXTS,
 )
-_EVERY_RUN: dict[str, Schema] = {
+EVERY_RUN: dict[str, Schema] = {
     "spec": SPEC,
     "plan": PLAN,
     "counts": COUNTS,
@@ -101,7 +101,7 @@ VOLCANO = Record(
 ANALYSIS = Record(
     "Analysis",
     Analysis,
-    **_EVERY_RUN,
+    **EVERY_RUN,
     requested=SPEC,
     baseline=BASELINE,
     exchangeability=Many(EXCHANGEABILITY),
@@ -109,5 +109,5 @@ ANALYSIS = Record(
     volcano=Added(Maybe(VOLCANO)),
     tried=Added(Maybe(WHOLE)),
 )
-PREDICTION = Record("Prediction", Prediction, **_EVERY_RUN)
-ADOPTION = Record("Adoption", Adoption, **_EVERY_RUN, before=COHORT)
+PREDICTION = Record("Prediction", Prediction, **EVERY_RUN)
+ADOPTION = Record("Adoption", Adoption, **EVERY_RUN, before=COHORT)
