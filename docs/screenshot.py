@@ -10,6 +10,7 @@ IMAGE = Path(__file__).parent / "images" / "results.png"
 
 def main() -> None:
     from confomics.analysis.examples import EXAMPLES
+
     from confomics_desktop.app import launch
     from tests.journeys.user import settle
 

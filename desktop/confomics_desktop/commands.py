@@ -5,12 +5,11 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
-from confomics.workflows.examples import Example
 from PySide6.QtCore import QPoint, Qt
 
-from confomics.progress import Progress
+from confomics import SUFFIX, Entry, Progress
 from confomics.report import describe_comparisons, describe_model
-from confomics.storage.entry import SUFFIX, Entry
+from confomics.workflows.examples import Example
 from confomics_desktop import recipes
 from confomics_desktop.desk import Desk
 from confomics_desktop.help_window import AboutBox, HelpWindow

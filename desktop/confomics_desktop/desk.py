@@ -6,11 +6,7 @@ from typing import TypeVar
 
 from PySide6.QtWidgets import QWidget
 
-from confomics import Model
-from confomics.findings import Finding
-from confomics.progress import Progress
-from confomics.storage.entry import Entry
-from confomics.storage.project import Project
+from confomics import Entry, Finding, Model, Progress, Project
 from confomics_desktop import jobs, recipes
 from confomics_desktop.pages.task import TaskPage
 from confomics_desktop.products import Item, Request, stored_dataset

@@ -4,9 +4,7 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 from weakref import WeakKeyDictionary
 
-from confomics import Analysis, Refusal
-from confomics.storage.entry import Entry
-from confomics.storage.project import Project
+from confomics import Analysis, Entry, Project, Refusal
 
 T = TypeVar("T")
 

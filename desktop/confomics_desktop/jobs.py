@@ -9,8 +9,7 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal, Slot
 
-from confomics.findings import Finding
-from confomics.progress import Cancelled, Progress
+from confomics import Cancelled, Finding, Progress
 from confomics_desktop.log import explain
 
 T = TypeVar("T")

@@ -5,8 +5,7 @@ import traceback
 from contextlib import suppress
 from pathlib import Path
 
-from confomics import __version__
-from confomics.findings import Finding, Refusal
+from confomics import Finding, Refusal, __version__
 from confomics_desktop.locations import log_path
 
 _MOST_BYTES = 1_000_000

@@ -7,11 +7,11 @@ from functools import partial
 from operator import methodcaller
 from typing import TYPE_CHECKING
 
-from confomics.workflows.examples import EXAMPLES
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QMenu
 
+from confomics.workflows.examples import EXAMPLES
 from confomics_desktop import appearance, recent
 from confomics_desktop.navigator import HOME
 from confomics_desktop.shell import Shell

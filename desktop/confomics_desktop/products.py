@@ -5,9 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from confomics import Dataset, Model, Run
-from confomics.progress import Progress
-from confomics.storage.project import Project
+from confomics import Dataset, Model, Progress, Project, Run
 from confomics_desktop.history import with_count
 from confomics_desktop.wording import DIFFERENCE, qualified
 

@@ -5,10 +5,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox
 
-from confomics import Model
-from confomics.findings import counted
-from confomics.storage.entry import SUFFIX
-from confomics.storage.model_file import load_model
+from confomics import SUFFIX, Model, counted, load_model
 from confomics_desktop import jobs, recent
 from confomics_desktop.products import free_name
 from confomics_desktop.shell import Shell

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from confomics.storage.entry import SUFFIX
+from confomics import SUFFIX
 from confomics_desktop.locations import settings, untitled_folder
 
 _MOST = 10

@@ -9,18 +9,25 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-from confomics.workflows.analyse import analyse
-from confomics.workflows.examples import EXAMPLES
-from confomics.workflows.predict import predict
 from PySide6.QtGui import QImageReader
 from PySide6.QtWidgets import QApplication, QTabWidget
 
-from confomics import AnalysisSpec, Dataset, Finding, Run
-from confomics.arrays import Array
-from confomics.data.load import load_dataset
-from confomics.options import AUTO, options_of
-from confomics.storage.model_file import load_model, save_model
-from confomics.storage.project import Project
+from confomics import (
+    AUTO,
+    AnalysisSpec,
+    Array,
+    Dataset,
+    Finding,
+    Project,
+    Run,
+    load_dataset,
+    load_model,
+    options_of,
+    save_model,
+)
+from confomics.workflows.analyse import analyse
+from confomics.workflows.examples import EXAMPLES
+from confomics.workflows.predict import predict
 from confomics_desktop import jobs
 from confomics_desktop.app import create_application
 from confomics_desktop.pages.results import ResultsPage

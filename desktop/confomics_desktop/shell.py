@@ -8,8 +8,7 @@ from PySide6.QtCore import QByteArray, QSize, Signal
 from PySide6.QtGui import QCloseEvent, QGuiApplication
 from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget, QWidget
 
-from confomics.findings import Finding, counted
-from confomics.storage.entry import Entry
+from confomics import Entry, Finding, counted
 from confomics_desktop import appearance, jobs, theme
 from confomics_desktop.locations import settings
 from confomics_desktop.navigator import HOME, Navigator, Place

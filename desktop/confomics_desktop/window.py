@@ -10,13 +10,11 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from confomics.workflows.examples import Example
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QPaintEvent
 
-from confomics.findings import Finding
-from confomics.progress import Progress
-from confomics.storage.entry import Entry
+from confomics import Entry, Finding, Progress
+from confomics.workflows.examples import Example
 from confomics_desktop import appearance, jobs
 from confomics_desktop.menus import Menus
 from confomics_desktop.shell import Shell

@@ -1,6 +1,6 @@
 """Wording that the window and the terminal share."""
 
-from confomics.findings import counted
+from confomics import counted
 
 DIFFERENCE = " – "  # In a name, what follows tells the entry from its neighbours.
 

@@ -10,14 +10,12 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
-from confomics.findings import Finding, Refusal
-from confomics.progress import Progress
-from confomics.storage.entry import SUFFIX, Entry, Kind
+from confomics import SUFFIX, Entry, Finding, Kind, Progress, Refusal
 from confomics_desktop import jobs, recent
 from confomics_desktop.locations import untitled_folder
 
 if TYPE_CHECKING:
-    from confomics.storage.project import Project
+    from confomics import Project
 
 T = TypeVar("T")
 
@@ -65,7 +63,7 @@ class Workspace(QObject):
         """The present project stays open if the other one cannot be read. None starts afresh."""
 
         def work(_: Progress) -> None:
-            from confomics.storage.project import Project
+            from confomics import Project
 
             opened = Project.open(path) if path else None
             self.close()
@@ -75,7 +73,7 @@ class Workspace(QObject):
 
     def save_as(self, path: Path, done: Callable[[], object]) -> None:
         def work(progress: Progress) -> None:
-            from confomics.storage.project import Project
+            from confomics import Project
 
             self.project = self.project or Project.create(path)
             earlier = self.project.path
@@ -89,7 +87,7 @@ class Workspace(QObject):
         """Delete an untitled project, unless another window has it open."""
 
         def work(_: Progress) -> None:
-            from confomics.storage.project import Project
+            from confomics import Project
 
             try:
                 Project.open(path).close()
@@ -127,7 +125,7 @@ class Workspace(QObject):
 
 
 def _create_untitled() -> Project:
-    from confomics.storage.project import Project
+    from confomics import Project
 
     folder = untitled_folder()
     try:

@@ -9,16 +9,25 @@ from importlib import import_module
 __version__ = "0.1.0"
 
 _NAMES = {
+    "arrays": ("Array", "Floats", "Ints", "Matrix"),
     "data.dataset": ("Dataset",),
-    "findings": ("Finding", "Refusal"),
+    "data.edit": ("as_annotations",),
+    "data.load": ("attach_sheets", "load_dataset"),
+    "files": ("replacing", "replacing_together", "require_writable"),
+    "findings": ("Finding", "Refusal", "counted", "gravest_first", "listing", "percent"),
+    "options": ("AUTO", "Option", "options_of"),
     "outcomes.texts": ("MOST_CLASSES",),
     "planning.proposal": ("Check", "Proposal", "check"),
     "planning.suggestions": ("Suggestion", "other_kinds_options", "suggest", "supported_levels"),
+    "progress": ("SILENT", "Cancelled", "Progress"),
     "results.claims": ("claim", "findings_at", "model_claim"),
     "results.model": ("Model",),
     "results.plan": ("Plan",),
     "results.runs": ("Adoption", "Analysis", "Prediction", "Run"),
     "shift.comparison": ("Comparison",),
+    "storage.entry": ("SUFFIX", "Entry", "Kind"),
+    "storage.model_file": ("load_model", "patient_data_path", "save_model"),
+    "storage.project": ("Project",),
     "study.spec": ("ALL_FEATURES", "NO_COLUMN", "AnalysisSpec", "PredictSpec", "Selection", "UseSpec"),
 }
 _MODULE_OF = {name: module for module, names in _NAMES.items() for name in names}

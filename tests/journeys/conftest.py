@@ -4,11 +4,9 @@ import threading
 import pytest
 
 from confomics_desktop import jobs, theme
-from confomics_desktop.app import create_application
 from confomics_desktop.locations import log_path
-from confomics_desktop.window import MainWindow
 from tests.journeys.cohorts import write_cohort
-from tests.journeys.user import User, pause, settle
+from tests.journeys.user import open_window, pause, settle
 
 
 @pytest.fixture
@@ -18,14 +16,9 @@ def start_app(qtbot, tmp_path, monkeypatch):
     before, windows = set(threading.enumerate()), []
 
     def start():
-        create_application()
-        window = MainWindow()
-        windows.append(window)
-        window.resize(1366, 700)
-        window.show()
-        window.perform(lambda _: None)
-        settle()
-        return User(window)
+        user = open_window()
+        windows.append(user.window)
+        return user
 
     yield start
     jobs.cancel_all()

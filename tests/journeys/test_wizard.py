@@ -75,8 +75,8 @@ def test_every_advanced_option_has_a_control_and_settings_come_back_in_a_duplica
     step.samples.subgroups.tick(["sex"])
     user.choose(step.study.site, "none")
     advanced = {
-        "method": "inductive", "learner": "linear", "features": 7, "transform": "log", "score": "margin", "tune": True,
-        "batch_control": True, "calibration_share": 0.4, "folds": 3, "repeats": 2, "seed": 11,
+        "method": "inductive", "learner": "linear", "features": 7, "transform": "log", "score": "margin",
+        "tune": True, "batch_control": True, "calibration_share": 0.4, "folds": 3, "repeats": 2, "seed": 11,
     }  # fmt: skip
     user.review("80%", "overall", **advanced)
     declared = {name for name, option in options_of(AnalysisSpec).items() if option.advanced}

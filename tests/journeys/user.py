@@ -9,7 +9,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLabel, QLineEdit
 
 from confomics_desktop import jobs
+from confomics_desktop.app import create_application
 from confomics_desktop.renderers import turns
+from confomics_desktop.window import MainWindow
 
 
 def pause(seconds):
@@ -89,6 +91,17 @@ def file_named(path):
     return choose
 
 
+def open_window(size=(1366, 700)):
+    """That is what a title bar and a task bar leave of a screen of 1366 x 768."""
+    create_application()
+    window = MainWindow()
+    window.resize(*size)
+    window.show()
+    window.perform(lambda _: None)
+    settle()
+    return User(window)
+
+
 class User:
     def __init__(self, window):
         self.window = window
@@ -166,6 +179,10 @@ class User:
         self.ask(files, outcome, patient)
         self.review(**settings)
         return self.run()
+
+    def screenshot(self, path):
+        settle()
+        self.window.grab().save(str(path))
 
     def export_pdf(self, path):
         self.page.export_pdf(path)

@@ -4,10 +4,8 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
+from confomics import AnalysisSpec, Refusal, load_dataset
 from confomics.workflows.analyse import analyse
-
-from confomics import AnalysisSpec, Refusal
-from confomics.data.load import load_dataset
 from confomics_desktop.cli.data_options import read_options
 from confomics_desktop.cli.results import WITH_MODEL, add_input_and_output, prepare_folder, write_results
 from confomics_desktop.cli.spec_options import add_spec_options, spec_from

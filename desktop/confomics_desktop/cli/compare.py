@@ -3,10 +3,8 @@
 import argparse
 from pathlib import Path
 
+from confomics import load_dataset, replacing_together
 from confomics.workflows.compare import compare_batches, compare_datasets
-
-from confomics.data.load import load_dataset
-from confomics.files import replacing_together
 from confomics_desktop.cli.data_options import read_options
 from confomics_desktop.cli.results import add_input_and_output, prepare_folder
 

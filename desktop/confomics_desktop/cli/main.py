@@ -8,8 +8,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 
-from confomics import __version__
-from confomics.findings import Refusal
+from confomics import Refusal, __version__
 from confomics_desktop.cli.terminal import Terminal
 
 # Each is the file of that name here, with `add_arguments(parser)` and `execute(args)`.

@@ -2,9 +2,8 @@
 
 import argparse
 
-from confomics.workflows.predict import predict
-
 from confomics import PredictSpec
+from confomics.workflows.predict import predict
 from confomics_desktop.cli.results import RESULT_FILES, add_model_and_data, model_and_data, write_results
 from confomics_desktop.cli.spec_options import add_spec_options, spec_from
 

@@ -3,7 +3,6 @@
 import argparse
 
 from confomics.workflows.adopt import AdoptSpec, adopt
-
 from confomics_desktop.cli.results import WITH_MODEL, add_model_and_data, model_and_data, write_results
 from confomics_desktop.cli.spec_options import add_spec_options, spec_from
 

@@ -5,10 +5,20 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from confomics import Dataset, Model, Refusal, Run, claim, findings_at
-from confomics.data.load import load_dataset
-from confomics.files import replacing_together, require_writable
-from confomics.storage.model_file import load_model, patient_data_path, save_model
+from confomics import (
+    Dataset,
+    Model,
+    Refusal,
+    Run,
+    claim,
+    findings_at,
+    load_dataset,
+    load_model,
+    patient_data_path,
+    replacing_together,
+    require_writable,
+    save_model,
+)
 from confomics_desktop.cli.data_options import add_data_options, read_options
 
 MODEL_FILE = "model.cfm"

@@ -7,8 +7,7 @@ from decimal import Decimal, InvalidOperation
 from functools import partial
 from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 
-from confomics import ALL_FEATURES, Refusal, Selection
-from confomics.options import AUTO, Option, options_of
+from confomics import ALL_FEATURES, AUTO, Option, Refusal, Selection, options_of
 
 S = TypeVar("S")
 

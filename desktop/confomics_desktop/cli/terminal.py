@@ -8,8 +8,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from confomics.findings import Finding
-from confomics.progress import Progress
+from confomics import Finding, Progress
 from confomics_desktop.wording import time_left
 
 _SECONDS_BETWEEN_LINES = 0.2

@@ -4,8 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QComboBox, QWidget
 
-from confomics import Dataset
-from confomics.findings import Finding
+from confomics import Dataset, Finding
 from confomics.report.document import Figure
 from confomics_desktop import jobs
 from confomics_desktop.pages.dataset_overview import Overview, coloured, overview

@@ -8,13 +8,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from confomics import Dataset
-from confomics.arrays import Floats, Matrix
+from confomics import Dataset, Finding, Floats, Matrix, Progress, counted
 from confomics.data.pca import principal_components
 from confomics.data.quality import as_numbers, confounding, likely_outcome, missing_by_sample
 from confomics.data.value_kind import ValueKind, value_kind
-from confomics.findings import Finding, counted
-from confomics.progress import Progress
 from confomics.report.document import (
     Axis,
     Block,

@@ -8,9 +8,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QMenu, QWidget
 
-from confomics.findings import Finding
-from confomics.progress import Progress
-from confomics.storage.entry import Entry
+from confomics import Entry, Finding, Progress
 from confomics_desktop import jobs
 from confomics_desktop.renderers.turns import in_turn
 from confomics_desktop.widgets.buttons import add_action, button

@@ -5,8 +5,7 @@ from collections.abc import Callable, Sequence
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QApplication, QStackedWidget, QWidget
 
-from confomics import Run
-from confomics.findings import Finding
+from confomics import Finding, Run
 from confomics.report import describe_comparisons
 from confomics_desktop import jobs
 from confomics_desktop.pages.report import ReportPage

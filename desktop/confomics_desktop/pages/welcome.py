@@ -3,10 +3,10 @@
 from functools import partial
 from pathlib import Path
 
-from confomics.workflows.examples import EXAMPLES
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QLayout, QWidget
 
+from confomics.workflows.examples import EXAMPLES
 from confomics_desktop import recent
 from confomics_desktop.widgets.buttons import IconButton, Tile, button
 from confomics_desktop.widgets.icons import IconView, app_icon

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QWidget
 
-from confomics.findings import Finding, gravest_first
+from confomics import Finding, gravest_first
 from confomics_desktop.widgets.icons import IconView
 from confomics_desktop.widgets.layouts import STRETCH, clear, column, row
 from confomics_desktop.widgets.text import Label

@@ -8,8 +8,7 @@ from functools import cache
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLayout, QWidget
 
-from confomics import AnalysisSpec
-from confomics.options import Option, options_of
+from confomics import AnalysisSpec, Option, options_of
 from confomics_desktop import theme
 from confomics_desktop.widgets.buttons import button
 from confomics_desktop.widgets.help import HelpButton

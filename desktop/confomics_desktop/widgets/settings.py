@@ -5,8 +5,7 @@ from typing import Any, get_args
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from confomics import ALL_FEATURES
-from confomics.options import AUTO, Option
+from confomics import ALL_FEATURES, AUTO, Option
 from confomics_desktop.widgets.inputs import Choice, Number, Share, Switch
 from confomics_desktop.widgets.layouts import row
 

@@ -6,8 +6,7 @@ from typing import Any, get_type_hints
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QFrame
 
-from confomics import AnalysisSpec
-from confomics.options import options_of
+from confomics import AnalysisSpec, options_of
 from confomics_desktop.widgets.buttons import button
 from confomics_desktop.widgets.form import FACT_WIDTH, Form
 from confomics_desktop.widgets.inputs import Choice

@@ -6,8 +6,7 @@ from typing import Any
 
 from PySide6.QtCore import QTimer
 
-from confomics import AnalysisSpec, Check, Dataset, check, other_kinds_options
-from confomics.storage.entry import Entry
+from confomics import AnalysisSpec, Check, Dataset, Entry, check, other_kinds_options
 from confomics_desktop import recipes
 from confomics_desktop.products import Item
 from confomics_desktop.renderers.turns import in_turn

@@ -3,13 +3,11 @@
 from dataclasses import dataclass
 from typing import Any, Literal, get_type_hints
 
-from confomics.workflows.adopt import AdoptSpec, local_support
-from confomics.workflows.intake import missing_features, take_in
 from PySide6.QtWidgets import QLineEdit
 
-from confomics import Dataset, Finding, Model, PredictSpec, Refusal, UseSpec
-from confomics.findings import counted, listing
-from confomics.options import options_of
+from confomics import Dataset, Finding, Model, PredictSpec, Refusal, UseSpec, counted, listing, options_of
+from confomics.workflows.adopt import AdoptSpec, local_support
+from confomics.workflows.intake import missing_features, take_in
 from confomics.workflows.unknown_values import UnknownValues, of_model
 from confomics_desktop import recipes
 from confomics_desktop.products import Item

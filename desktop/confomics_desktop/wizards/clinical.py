@@ -7,9 +7,7 @@ from typing import Any
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QGridLayout
 
-from confomics import AnalysisSpec
-from confomics.findings import percent
-from confomics.options import options_of
+from confomics import AnalysisSpec, options_of, percent
 from confomics_desktop.widgets.card import Card
 from confomics_desktop.widgets.form import Form
 from confomics_desktop.widgets.inputs import Choice, NumberBox, Radios, Share

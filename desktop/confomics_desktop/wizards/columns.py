@@ -3,8 +3,7 @@
 from collections import Counter
 from collections.abc import Container
 
-from confomics import NO_COLUMN, Dataset
-from confomics.findings import counted
+from confomics import NO_COLUMN, Dataset, counted
 
 Tallies = dict[str, Counter[str]]
 

@@ -6,9 +6,7 @@ from typing import Any
 
 from PySide6.QtCore import Qt
 
-from confomics import AnalysisSpec, Check, Finding, supported_levels
-from confomics.findings import percent
-from confomics.options import AUTO, options_of
+from confomics import AUTO, AnalysisSpec, Check, Finding, options_of, percent, supported_levels
 from confomics_desktop.widgets.buttons import button
 from confomics_desktop.widgets.card import Card
 from confomics_desktop.widgets.findings import FindingsView, Notice

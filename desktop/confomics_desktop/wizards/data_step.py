@@ -7,8 +7,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QStackedWidget
 
-from confomics import Dataset
-from confomics.progress import Progress
+from confomics import Dataset, Progress
 from confomics_desktop.importing.panel import ImportPanel
 from confomics_desktop.products import Item, drop_unused, save_dataset
 from confomics_desktop.renderers.turns import in_turn

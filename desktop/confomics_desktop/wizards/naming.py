@@ -2,9 +2,7 @@
 
 from typing import Any
 
-from confomics import ALL_FEATURES, NO_COLUMN, AnalysisSpec, Selection
-from confomics.findings import percent
-from confomics.options import Option, options_of
+from confomics import ALL_FEATURES, NO_COLUMN, AnalysisSpec, Option, Selection, options_of, percent
 from confomics_desktop.wording import qualified
 
 _MOST_PHRASES = 3

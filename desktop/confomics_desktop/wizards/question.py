@@ -7,9 +7,17 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QSignalBlocker
 
-from confomics import AnalysisSpec, Dataset, Finding, Selection, Suggestion, suggest
-from confomics.data.edit import as_annotations
-from confomics.options import AUTO, options_of
+from confomics import (
+    AUTO,
+    AnalysisSpec,
+    Dataset,
+    Finding,
+    Selection,
+    Suggestion,
+    as_annotations,
+    options_of,
+    suggest,
+)
 from confomics_desktop.widgets.card import Card
 from confomics_desktop.widgets.findings import FindingsView
 from confomics_desktop.widgets.form import Fold, Form

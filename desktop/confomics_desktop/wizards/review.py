@@ -2,9 +2,17 @@
 
 from PySide6.QtWidgets import QLineEdit
 
-from confomics import ALL_FEATURES, AnalysisSpec, Check, Dataset, Plan, Selection
-from confomics.findings import listing, percent
-from confomics.options import options_of
+from confomics import (
+    ALL_FEATURES,
+    AnalysisSpec,
+    Check,
+    Dataset,
+    Plan,
+    Selection,
+    listing,
+    options_of,
+    percent,
+)
 from confomics.workflows.unknown_values import of_covariates
 from confomics_desktop.products import Item
 from confomics_desktop.widgets.card import Card

@@ -6,8 +6,7 @@ from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Signal
 
-from confomics import NO_COLUMN, AnalysisSpec, Finding, Suggestion
-from confomics.findings import counted
+from confomics import NO_COLUMN, AnalysisSpec, Finding, Suggestion, counted
 from confomics_desktop.widgets.card import Card
 from confomics_desktop.widgets.findings import FindingsView
 from confomics_desktop.widgets.form import FACT_WIDTH, Form, question

@@ -9,8 +9,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QFrame, QPushButton, QStackedWidget, QToolButton, QWidget
 
-from confomics.findings import Finding
-from confomics.progress import Progress
+from confomics import Finding, Progress
 from confomics_desktop import jobs
 from confomics_desktop.renderers.turns import in_turn
 from confomics_desktop.widgets.buttons import button

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from confomics.progress import Progress
+from confomics import Progress
 from confomics_desktop import recipes
 from confomics_desktop.desk import Desk
 from confomics_desktop.products import Product, Request, stored_dataset

@@ -2,9 +2,7 @@
 
 import numpy as np
 
-from confomics import Model
-from confomics.storage.entry import Entry
-from confomics.storage.project import Project
+from confomics import Entry, Model, Project
 from confomics_desktop.desk import Desk
 from confomics_desktop.products import Item
 from confomics_desktop.wizards.apply_model import ApplyModelWizard, Purpose

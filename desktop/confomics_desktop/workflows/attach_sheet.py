@@ -2,12 +2,7 @@
 
 from dataclasses import replace
 
-from confomics import Dataset
-from confomics.data.load import attach_sheets
-from confomics.findings import listing
-from confomics.progress import Progress
-from confomics.storage.entry import Entry
-from confomics.storage.project import Project
+from confomics import Dataset, Entry, Progress, Project, attach_sheets, listing
 from confomics_desktop.desk import Desk
 from confomics_desktop.products import free_name
 from confomics_desktop.widgets.dialogs import ask_open_paths

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
 
-from confomics.storage.entry import Entry
+from confomics import Entry
 
 Condition = Callable[[Sequence[Entry], Entry | None], bool]  # Of the project's entries, and the one shown.
 

@@ -4,6 +4,8 @@ import math
 from dataclasses import dataclass, replace
 
 import numpy as np
+
+from confomics.data.dataset import Dataset
 from confomics.guards.batches import find_site
 from confomics.guards.codes import doubtful_codes
 from confomics.guards.patients import patients_from
@@ -13,8 +15,6 @@ from confomics.outcomes.texts import annotation, meanings, to_number
 from confomics.planning.proposal import Proposal
 from confomics.study.spec import NO_COLUMN, AnalysisSpec
 from confomics.study.study import completed, kind_for
-
-from confomics.data.dataset import Dataset
 
 
 @dataclass(frozen=True, eq=False)

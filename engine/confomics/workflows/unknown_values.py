@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from confomics.data.dataset import Dataset
 from confomics.outcomes.kind import UNSEEN_CLASS
 from confomics.outcomes.texts import distinct_values, spelling_key
 from confomics.results.model import Model
 from confomics.study.covariates import Covariate
 from confomics.study.recognition import with_codes
-
-from confomics.data.dataset import Dataset
 
 
 @dataclass(frozen=True)

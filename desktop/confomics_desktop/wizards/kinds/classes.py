@@ -4,8 +4,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QCheckBox
 
-from confomics import MOST_CLASSES, AnalysisSpec
-from confomics.findings import counted
+from confomics import MOST_CLASSES, AnalysisSpec, counted
 from confomics_desktop.widgets.form import Form
 from confomics_desktop.widgets.layouts import column
 from confomics_desktop.wizards.kinds.controls import LABEL_WIDTH, KindControls, Outcome

@@ -4,8 +4,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QLineEdit
 
-from confomics import AnalysisSpec
-from confomics.findings import listing
+from confomics import AnalysisSpec, listing
 from confomics_desktop.widgets.form import Form
 from confomics_desktop.widgets.inputs import NumberBox
 from confomics_desktop.widgets.layouts import column, holder, row

@@ -6,8 +6,7 @@ from typing import Any
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from confomics import AnalysisSpec
-from confomics.findings import counted
+from confomics import AnalysisSpec, counted
 from confomics_desktop.widgets.form import explained
 from confomics_desktop.widgets.inputs import Choice, Options
 from confomics_desktop.widgets.layouts import clear, column, holder, row
