@@ -10,9 +10,9 @@ from confomics.arrays import Floats, Ints
 from confomics.data.dataset import Columns, Dataset, take
 from confomics.findings import Finding
 from confomics.guards.association import share_explained, stretches
-from confomics.guards.codes import says_unknown
+from confomics.guards.codes import says_unknown, unknown_codes
 from confomics.guards.columns import as_days, as_quantity, describing_columns, vocabulary, words
-from confomics.models.targets import Target
+from confomics.models.targets import ClassTarget, NumberTarget, Target
 
 _PLACES = vocabulary(
     "site siteid centre center hospital clinic institution institute lab laboratory biobank zentrum tss"
@@ -46,6 +46,7 @@ _CONFOUNDED = 0.3  # As when four in five cases are on one plate, and four in fi
 _BY_CHANCE = 0.003
 _SMALLEST_SITE = 5
 _MOST_SITES = 50
+_MOST_CODES = 10
 
 
 def find_site(dataset: Dataset, rows: Ints, ignore: Collection[str]) -> str | None:
@@ -84,11 +85,32 @@ def confounded(
         Finding(
             "confounded",
             "warning",
-            f"The outcome goes with {name}, which alone accounts for {shares[name]:.0%} of its variation. "
+            f"The outcome goes with {name if name in _IN_THE_ID else f'“{name}”'}, which alone accounts for "
+            f"{shares[name]:.0%} of its variation. "
             "A model cannot tell such a batch from the biology, and may fail on any other batch.",
             "Measure patients of every outcome side by side, or keep to the batches that have them.",
+            ("not_batches",),
+            (name,),
         )
     ]
+
+
+def confounded_column(dataset: Dataset, column: str) -> list[Finding]:
+    """As `confounded`, for a column that may become the outcome."""
+    cells = dataset.annotations[column]
+    unknown = {"", *unknown_codes(cells)}
+    rows = np.flatnonzero([cell not in unknown for cell in cells])
+    values, labels = np.unique(take(cells, rows), return_inverse=True)
+    numbers = as_quantity(take(cells, rows)) if len(values) > _MOST_CODES else None
+    if len(values) < 2 or (numbers is None and len(values) > _MOST_SITES) or names_a_batch(column, cells):
+        return []
+    target = ClassTarget(labels, len(values)) if numbers is None else NumberTarget(numbers)
+    return confounded(dataset, rows, target, [column])
+
+
+def batch_names(dataset: Dataset) -> set[str]:
+    """All that a finding could name as a batch."""
+    return {*describing_columns(dataset, (), _NAMES | _SEQUENCE), *_IN_THE_ID}
 
 
 def names_a_batch(heading: str, cells: Sequence[str]) -> bool:
@@ -121,17 +143,18 @@ def _batchings(
 ) -> Iterator[tuple[str, Floats, bool]]:
     """A name, each sample's batch or NaN, and whether neighbouring batches belong together."""
     columns = _batch_columns(dataset, ignore)
-    if site in dataset.annotations:
+    if site in dataset.annotations and site not in ignore:
         columns[site] = dataset.annotations[site]
     for name, cells in columns.items():
-        yield f"“{name}”", _numbered(cells), False
+        yield name, _numbered(cells), False
     for name, cells in describing_columns(dataset, ignore, _NAMES | _SEQUENCE).items():
         if (times := _times_of_handling(name, cells)) is not None:
-            yield f"“{name}”", times, False
-            yield f"“{name}”", times, True
+            yield name, times, False
+            yield name, times, True
     for name, pattern in _IN_THE_ID.items():
-        parts = [found[1] if (found := pattern.search(sample)) else "" for sample in dataset.samples]
-        yield name, _numbered(parts), False
+        if name not in ignore:
+            parts = [found[1] if (found := pattern.search(sample)) else "" for sample in dataset.samples]
+            yield name, _numbered(parts), False
 
 
 def _times_of_handling(name: str, cells: Sequence[str]) -> Floats | None:

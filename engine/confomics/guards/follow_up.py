@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from confomics.data.dataset import Dataset
 from confomics.guards.codes import unknown_codes
-from confomics.guards.columns import as_quantity, vocabulary, words
+from confomics.guards.columns import as_quantity, describing_columns, vocabulary, words
 
 _TIME = vocabulary(
     "time times t day days week weeks month months mo mos mon year years yr yrs duration tte futime "
@@ -35,11 +35,8 @@ def find_event_column(dataset: Dataset, outcome: str) -> str | None:
     if not heading & (_TIME | _ABBREVIATIONS) or not _holds_times(dataset.annotations.get(outcome, ())):
         return None
     subject = _subject(heading)
-    fits = {
-        name: _fit(subject, _words(name), cells)
-        for name, cells in dataset.annotations.items()
-        if name != outcome
-    }
+    columns = describing_columns(dataset, [outcome], _EVENT | _ENDPOINTS["death"])
+    fits = {name: _fit(subject, _words(name), cells) for name, cells in columns.items()}
     return max((name for name in fits if fits[name]), key=fits.__getitem__, default=None)
 
 

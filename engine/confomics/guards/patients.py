@@ -104,6 +104,11 @@ def find_patients(dataset: Dataset, ignore: Collection[str]) -> FoundPatients | 
     return found or _unnamed_repeats(dataset, likeness)
 
 
+def are_alike(dataset: Dataset, names: Sequence[str]) -> bool:
+    """Whether the measurements show that samples of one name belong together."""
+    return bool(dataset.features) and Likeness(dataset.values).within(_groups(names)) > 0
+
+
 def patients_from(dataset: Dataset, column: str) -> tuple[str, ...] | None:
     """The names that `column` gives in this dataset, or None if it has no such column."""
     if column in dataset.annotations:

@@ -7,6 +7,7 @@ from confomics.guards.batches import confounded
 from confomics.guards.preselection import preselection
 from confomics.results.conditions import Condition, Conditions, failed
 from confomics.study.encoding import Encoding
+from confomics.study.recognition import ALIKE_BUT_APART
 from confomics.study.study import Study
 
 _LONGEST_SHORTLIST = 10_000
@@ -19,13 +20,10 @@ _PRESELECTED = Finding(
 
 
 def study_conditions(study: Study, encoding: Encoding) -> Conditions:
-    aside = f"{listing(study.set_aside)} was set aside." if study.set_aside else ""
     return Conditions(
         separate_patients=separate_patients(study),
         blind_features=blind_features(study, encoding),
-        no_leak=Condition(
-            "established", aside or "No column that is unlike the others nearly gives the outcome."
-        ),
+        no_leak=no_leak(study),
         unconfounded=unconfounded(study),
         same_meaning=Condition("established", "These samples were all read and transformed together."),
         same_population=Condition("established", "Each patient is answered from the others of this cohort."),
@@ -36,7 +34,20 @@ def separate_patients(study: Study) -> Condition:
     if column := study.spec.patient_column:
         patients = counted(len(study.drawn), "patient")
         return Condition("established", f"“{column}” names {patients}, and every split goes by patient.")
-    return Condition("vouched", "No column names the patients, so each sample counts as a different one.")
+    if doubt := next((one for one in study.findings if one.code == ALIKE_BUT_APART), None):
+        return Condition("untested", doubt.message)
+    return Condition(
+        "vouched", "Each sample is taken for a different patient. Only you can know that this is so."
+    )
+
+
+def no_leak(study: Study) -> Condition:
+    spec = study.spec
+    if kept := [name for name in spec.real_features if name in study.dataset.features]:
+        return Condition("vouched", f"You vouch that every new patient will have {listing(kept)}.")
+    if study.set_aside:
+        return Condition("established", f"Set aside for giving the outcome away: {listing(study.set_aside)}.")
+    return Condition("established", "No column that is unlike the others nearly gives the outcome.")
 
 
 def blind_features(study: Study, encoding: Encoding) -> Condition:
@@ -57,12 +68,7 @@ def blind_features(study: Study, encoding: Encoding) -> Condition:
 
 def unconfounded(study: Study) -> Condition:
     spec, rows = study.spec, study.labelled
-    ignored = {
-        *spec.outcome_columns,
-        *spec.not_batches,
-        *study.set_aside,
-        *filter(None, [spec.patient_column]),
-    }
+    ignored = {*spec.outcome_columns, *spec.not_batches, *filter(None, [spec.patient_column])}
     if findings := confounded(study.dataset, rows, study.target(rows), ignored, spec.site_column):
         return failed(findings[0])
     if spec.not_batches:

@@ -6,10 +6,12 @@ from dataclasses import replace
 from confomics.data.dataset import Dataset
 from confomics.findings import Finding, Refusal, listing
 from confomics.guards.codes import doubtful_codes, synonyms, unknown_codes
-from confomics.guards.patients import find_patients, patients_from
+from confomics.guards.patients import are_alike, find_patients, patients_from
 from confomics.outcomes.kind import Outcome
 from confomics.outcomes.texts import annotation, spelling_key
 from confomics.study.spec import NO_COLUMN, AnalysisSpec
+
+ALIKE_BUT_APART = "patient-column-unused"
 
 
 def with_patients(dataset: Dataset, spec: AnalysisSpec) -> tuple[AnalysisSpec, list[Finding]]:
@@ -20,17 +22,18 @@ def with_patients(dataset: Dataset, spec: AnalysisSpec) -> tuple[AnalysisSpec, l
     found = find_patients(dataset, set(replace(spec, subset=None, holdout=None).columns))
     if found is None:
         return replace(spec, patient=NO_COLUMN), []
+    about = ("patient",), (found.column,)
     if spec.patient == NO_COLUMN:
+        if not are_alike(dataset, found.names):
+            return spec, []
         message = (
-            f"You said that each sample is a different patient, but “{found.column}” groups the samples as "
-            "patients would. If it does name them, these results are too good."
+            f"Each sample was taken for a different patient, but those that share “{found.column}” are far "
+            "more alike than chance, which can flatter the results."
         )
-        return spec, [Finding("patient-column-unused", "warning", message, "Choose it.", ("patient",))]
+        return spec, [Finding(ALIKE_BUT_APART, "warning", message, "Choose it as the patient.", *about)]
     message = f"“{found.column}” groups the samples as patients would, so it was taken for the patient."
     remedy = "If it is something else, choose another patient column, or none."
-    return replace(spec, patient=found.column), [
-        Finding("patients-found", "info", message, remedy, ("patient",))
-    ]
+    return replace(spec, patient=found.column), [Finding("patients-found", "info", message, remedy, *about)]
 
 
 def with_codes(
@@ -52,19 +55,17 @@ def with_codes(
             "Mark it as unknown, or have it taken as typed.",
             ("unlabelled", "literal"),
         )
-    usual = synonyms(
-        [*texts, *list(classes) * (len(texts) + 1)]
-    )  # So that a class is the commonest spelling.
+    # A model's class has to be the commonest spelling.
+    usual = synonyms([*texts, *classes * (len(texts) + 1)])
     merged = tuple((text, name) for text, name in usual.items() if spelling_key(text) not in literal)
     findings, remedy = [], "If that is wrong, have them taken as typed."
     if unknown:
         message = f"In “{spec.outcome}”, {listing(unknown)} stands for an unknown outcome."
-        findings.append(Finding("unknown-codes", "info", message, remedy, ("literal",)))
+        findings.append(Finding("unknown-codes", "info", message, remedy, ("literal",), unknown))
     if merged:
         pairs = ", ".join(f"“{text}” counts as “{name}”" for text, name in merged)
-        findings.append(
-            Finding("synonyms-merged", "info", f"In “{spec.outcome}”, {pairs}.", remedy, ("literal",))
-        )
+        message, rarer = f"In “{spec.outcome}”, {pairs}.", tuple(dict(merged))
+        findings.append(Finding("synonyms-merged", "info", message, remedy, ("literal",), rarer))
     return replace(spec, unlabelled=(*spec.unlabelled, *unknown), merged=(*spec.merged, *merged)), findings
 
 

@@ -1,5 +1,6 @@
 """A dataset and a question, checked against each other."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,7 +10,7 @@ from confomics.caching import cached
 from confomics.data.dataset import Dataset, take
 from confomics.data.edit import as_annotations
 from confomics.findings import Finding, Refusal, counted, listing
-from confomics.guards.batches import find_site
+from confomics.guards.batches import batch_names, find_site
 from confomics.guards.leaks import leaked_features
 from confomics.methods.splits import Roster
 from confomics.models.targets import Target
@@ -73,10 +74,10 @@ class Study:
 
 def make_study(dataset: Dataset, asked: AnalysisSpec) -> Study:
     dataset = as_annotations(dataset, asked.columns)
-    _refuse_bad_roles(dataset, asked)
     typed = annotation(dataset, asked.outcome, "outcome")
     in_subset = chosen(dataset, asked.subset, "subset") if asked.subset else np.ones(len(typed), bool)
-    spec, findings = _completed(dataset, asked, take(typed, np.flatnonzero(in_subset)))
+    spec, findings = completed(dataset, asked, take(typed, np.flatnonzero(in_subset)))
+    _refuse_bad_roles(dataset, spec)
     dataset = as_annotations(dataset, spec.columns)  # A column that was found may stand among the features.
     findings += unused_meanings(typed, asked)
     held_out = in_subset & (chosen(dataset, spec.holdout, "hold-out") if spec.holdout else False)
@@ -126,18 +127,24 @@ def make_study(dataset: Dataset, asked: AnalysisSpec) -> Study:
     return _with_site(_without_leaks(study))
 
 
-def _completed(
+def completed(
     dataset: Dataset, spec: AnalysisSpec, typed: tuple[str, ...]
 ) -> tuple[AnalysisSpec, list[Finding]]:
+    """With the codes, the outcome's further columns and the patients that the sheet shows."""
     spec, findings = with_codes(typed, spec)
     for kind in KINDS.values():
         if spec.task in (AUTO, kind.key):
             settings, noticed = kind.recognised(dataset, spec)
             spec, findings = replace(spec, **settings), findings + noticed
+    dataset = as_annotations(dataset, spec.outcome_columns)
     for column in spec.outcome_columns:
         annotation(dataset, column, "outcome")
     spec, noticed = with_patients(dataset, spec)
     return spec, findings + noticed
+
+
+def kind_for(spec: AnalysisSpec, texts: Sequence[str]) -> type[Outcome]:
+    return KINDS.get(spec.task) or next(kind for kind in KINDS.values() if kind.suits(spec, texts))
 
 
 def _learn_outcome(dataset: Dataset, spec: AnalysisSpec, rows: Ints) -> tuple[Outcome, list[Finding]]:
@@ -149,8 +156,7 @@ def _learn_outcome(dataset: Dataset, spec: AnalysisSpec, rows: Ints) -> tuple[Ou
             f"No sample has a known outcome in “{spec.outcome}”.",
             "Choose another column, or mark fewer values as unknown or excluded.",
         )
-    kind = KINDS.get(spec.task) or next(kind for kind in KINDS.values() if kind.suits(spec, texts))
-    usual = AnalysisSpec(spec.outcome)
+    kind, usual = kind_for(spec, texts), AnalysisSpec(spec.outcome)
     for name in sorted(foreign_options(kind) - kind.ignores):
         if getattr(spec, name) != getattr(usual, name):
             message = (
@@ -172,11 +178,8 @@ def _refuse_bad_roles(dataset: Dataset, spec: AnalysisSpec) -> None:
             )
     if not dataset.features and not spec.covariates:
         raise Refusal("no-features", f"“{dataset.name}” has no measurements.", "Load a matrix of features.")
-    for role, columns in (
-        ("site", [spec.site_column]),
-        ("subgroup", spec.subgroups),
-        ("batch", spec.not_batches),
-    ):
+    unknown = set(spec.not_batches) - batch_names(dataset) if spec.not_batches else ()
+    for role, columns in (("site", [spec.site_column]), ("subgroup", spec.subgroups), ("batch", unknown)):
         for name in filter(None, columns):
             annotation(dataset, name, role)
 
@@ -204,9 +207,10 @@ def _without_leaks(study: Study) -> Study:
     finding = Finding(
         "leak-set-aside",
         "warning",
-        f"{listing(leaked)} is unlike the other features and nearly gives the outcome, so it was set aside.",
-        "If it is a real measurement that every new patient will have, keep it.",
+        f"Set aside, as unlike the other features and nearly giving the outcome: {listing(leaked)}.",
+        "Keep one only if it is a real measurement that every new patient will have.",
         ("real_features",),
+        leaked,
     )
     dataset = as_annotations(dataset, leaked)
     return replace(study, dataset=dataset, set_aside=leaked, findings=(*study.findings, finding))
@@ -216,6 +220,6 @@ def _with_site(study: Study) -> Study:
     spec = study.spec
     if spec.site is not None:
         return study
-    others = {*spec.outcome_columns, spec.patient or NO_COLUMN, *study.set_aside}
+    others = {*spec.outcome_columns, spec.patient or NO_COLUMN, *spec.not_batches}
     spec = replace(spec, site=find_site(study.dataset, study.labelled, others) or NO_COLUMN)
     return replace(study, dataset=as_annotations(study.dataset, spec.columns), spec=spec)
