@@ -50,3 +50,28 @@ class LinearFit(Fitted):
 
     def followed_by(self, second: "LinearFit") -> "LinearFit":
         return LinearFit(self.weights @ second.weights, second.outputs(self.intercept))
+
+
+@dataclass(frozen=True, eq=False)
+class SumFit(Fitted):
+    """Fits that read the same columns, added up."""
+
+    parts: tuple[Fitted, ...]
+    kind: Literal["sum"] = "sum"
+
+    def outputs(self, standard: Floats) -> Floats:
+        return np.sum([part.outputs(standard) for part in self.parts], axis=0)
+
+    def contributions(self, standard: Floats) -> tuple[Floats, Floats]:
+        baseline, found = self.parts[0].contributions(standard)
+        for part in self.parts[1:]:
+            more_baseline, more = part.contributions(standard)
+            baseline, found = baseline + more_baseline, found + more
+        return baseline, found
+
+    @property
+    def holds_patients(self) -> bool:
+        return any(part.holds_patients for part in self.parts)
+
+    def shareable(self) -> Fitted:
+        return SumFit(tuple(part.shareable() for part in self.parts))

@@ -1,18 +1,19 @@
 """Imputation, scaling, selection, tuning and a learner: always fitted together, on the same rows."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from confomics.arrays import Floats, Ints, Matrix
+from confomics.caching import cached
 from confomics.models.fitted import Fitted, softmax
-from confomics.models.learners import LEARNERS
-from confomics.models.learners.learner import Inputs, Learner
+from confomics.models.inputs import Inputs
+from confomics.models.learners import learner_of
+from confomics.models.learners.learner import Learner
 from confomics.models.learners.linear import Featureless
 from confomics.models.mrmr import Mrmr
 from confomics.models.recipe import Recipe
-from confomics.models.scaling import Scaler, gaps_are_low, standardise
+from confomics.models.scaling import Scaler, standardise
 from confomics.models.targets import ClassTarget, NumberTarget, Target, relevance
 from confomics.parallel import blocks
 from confomics.progress import SILENT, Progress
@@ -92,10 +93,9 @@ class Training:
     def __init__(
         self, recipe: Recipe, values: Matrix, rows: Ints, progress: Progress = SILENT, refits: bool = False
     ) -> None:
-        self._recipe, self._learner_type = recipe, LEARNERS[recipe.learner]
-        fill_low = gaps_are_low(values, rows) if recipe.fill_low is None else recipe.fill_low
-        standard, self._scaler = standardise(values, rows, fill_low, progress)
-        self._inputs = Inputs(standard, self._scaler.deviation, recipe, progress)
+        self._recipe, self._learner_type = recipe, learner_of(recipe)
+        standard, self._scaler = standardise(values, rows, recipe.fill_low, progress, recipe.blocks)
+        self._inputs = Inputs(standard, self._scaler.deviation, self._scaler.block, recipe, progress)
         self._usable = self._scaler.deviation > 0
         self._selects = 0 < recipe.features < self._usable.sum()
         self._mrmr = Mrmr(standard, self._usable, remember=refits)
@@ -136,7 +136,7 @@ class Training:
             learner, columns = self._on_all_features
         return learner.tuned(target) if self._recipe.tune else learner, columns
 
-    @cached_property
+    @cached
     def _on_all_features(self) -> tuple[Learner, Ints]:
         if self._usable.any() and (self._learner_type.takes_empty_columns or self._usable.all()):
             return self._learner_type(self._inputs), self._scaler.columns

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import count, takewhile
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -13,9 +14,15 @@ class Recipe:
     tune: bool = False
     difficulty: bool = False  # Also learn how large each sample's error is likely to be.
     seed: int = 0
+    blocks: tuple[int, ...] = ()  # Widths of consecutive omics. Any further columns are one more block.
+    estimator: Any = None  # A scikit-learn estimator, for the learner that wraps one. It is never saved.
 
     def whole(self, name: str) -> int:
         return round(self.settings[name])
+
+    def optional(self, name: str) -> float:
+        """A setting whose part is switched off at zero, as it is in a model that was saved without it."""
+        return self.settings.get(name, 0)
 
     def series(self, name: str) -> list[float]:
         """The settings that `numbered` made."""

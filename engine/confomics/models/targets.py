@@ -2,15 +2,16 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from confomics.arrays import Array, Bools, Floats, Ints, Matrix
+from confomics.caching import cached
 from confomics.models.fitted import IMPOSSIBLE, LinearFit, softmax
 
 _OUTLIER_FENCE = 5  # Interquartile ranges.
+_LEAST_LOG_RISK = -300  # Keeps every total of risks above zero.
 
 
 class Target(ABC):
@@ -108,7 +109,7 @@ class ClassTarget(Target):
     def take(self, rows: Ints | Bools) -> Self:
         return replace(self, values=self.values[rows], patients=self._patients_of(rows))
 
-    @cached_property
+    @cached
     def aims(self) -> Floats:
         return np.eye(self.classes)[self.values]
 
@@ -136,6 +137,52 @@ class ClassTarget(Target):
 
     def _sizes(self, centred: Floats, among: Bools) -> Floats:
         return self.aims[among].sum(axis=0)
+
+
+@dataclass(frozen=True, eq=False)
+class SurvivalTarget(Target):
+    """`values` are times, of the event or of the last follow-up. The raw output is a log relative risk."""
+
+    values: Floats
+    events: Bools
+    patients: Ints | None = None
+
+    def take(self, rows: Ints | Bools) -> Self:
+        return replace(
+            self, values=self.values[rows], events=self.events[rows], patients=self._patients_of(rows)
+        )
+
+    @cached
+    def aims(self) -> Floats:
+        """Events less those expected without features: the first Newton step of a Cox fit aims at these."""
+        return (self.events - self.expected_events(np.zeros(len(self.values))))[:, None]
+
+    @property
+    def strata(self) -> Array:
+        return self.ranks + np.where(self.events, len(self.values), 0)
+
+    @cached
+    def ranks(self) -> Ints:
+        """The place of each time among the distinct times."""
+        return np.unique(self.values, return_inverse=True)[1]
+
+    def without_features(self) -> Floats:
+        return np.zeros(1)
+
+    def expected_events(self, log_risks: Floats) -> Floats:
+        """Over each row's own follow-up, under Breslow's baseline hazard."""
+        risks, at_risk = self._at_risk(log_risks)
+        return risks * np.cumsum(np.bincount(self.ranks, self.events) / at_risk)[self.ranks]
+
+    def loss(self, outputs: Floats) -> float:
+        """Minus the log of Cox's partial likelihood."""
+        risks, at_risk = self._at_risk(outputs[:, 0])
+        return float(np.log(at_risk[self.ranks] / risks)[self.events > 0].sum())
+
+    def _at_risk(self, log_risks: Floats) -> tuple[Floats, Floats]:
+        """Relative risks, and their total over those who are still followed at each distinct time."""
+        risks = np.exp((log_risks - log_risks.max()).clip(_LEAST_LOG_RISK))
+        return risks, np.cumsum(np.bincount(self.ranks, risks)[::-1])[::-1]
 
 
 def relevance(standard: Matrix, target: Target, among: Bools | None = None) -> Matrix:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from confomics.models.inputs import Inputs
 from confomics.models.learners import LEARNERS
-from confomics.models.learners.learner import Inputs
 from confomics.models.pipeline import Training
 from confomics.models.recipe import Recipe
 from confomics.models.scaling import standardise
@@ -31,4 +31,4 @@ def fit(recipe, values, target):
 
 def inputs(values, recipe):
     standard, scaler = standardise(values, np.arange(len(values)))
-    return Inputs(standard, scaler.deviation, recipe, SILENT)
+    return Inputs(standard, scaler.deviation, None, recipe, SILENT)

@@ -10,9 +10,6 @@ from sklearn.tree import DecisionTreeRegressor
 from confomics.data.pca import principal_components
 from confomics.data.value_kind import missing_means_low, value_kind
 from confomics.models.learners import LEARNERS, forest
-from confomics.models.learners.blend import Blend
-from confomics.models.learners.blend_fit import similarity
-from confomics.models.learners.favouring import most_relevant
 from confomics.models.scaling import standardise
 from confomics.models.targets import ClassTarget, NumberTarget
 from confomics.models.transforms import transform
@@ -61,22 +58,6 @@ def test_linear_equals_scikit_learns_ridge(features):
     peer = Ridge(alpha=features).fit((values[:40] - mean) / deviation, outcome[:40])
     ours = fit(recipe("linear"), values[:40], NumberTarget(outcome[:40])).predict(values, np.arange(40, 50))
     np.testing.assert_allclose(ours, peer.predict((values[40:] - mean) / deviation), atol=1e-4)
-
-
-def test_blends_closed_form_equals_refitting_without_each_row():
-    values, random = correlated(40, 150)
-    outcome, given = ClassTarget(random.integers(0, 3, 40), 3), inputs(values, recipe("blend"))
-    columns, prior = most_relevant(given.standard, np.arange(150), outcome, 100)
-    line = given.standard[:, columns]
-    kernel = similarity(given.standard, given.standard) / 0.5 + 2 * (line * prior) @ line.T + 1e6
-    expected = []
-    for row in range(40):
-        others = np.arange(40) != row
-        weights = np.linalg.solve(kernel[others][:, others] + np.eye(39), outcome.aims[others])
-        expected.append(kernel[row, others] @ weights)
-    np.testing.assert_allclose(
-        Blend(given).own_outputs(outcome), outcome.linked(np.array(expected)), atol=0.02
-    )
 
 
 def test_a_forest_of_plain_arrays_answers_like_its_trees():

@@ -1,16 +1,26 @@
 """One learner a file. scikit-learn and XGBoost take seconds to import, so they wait for a fit."""
 
-from confomics.models.fitted import Fitted, LinearFit
+from confomics.models.fitted import Fitted, LinearFit, SumFit
 from confomics.models.learners.blend import Blend
 from confomics.models.learners.blend_fit import BlendFit
 from confomics.models.learners.boosting import BoostedFit, Boosting
+from confomics.models.learners.curves import CurveFit
 from confomics.models.learners.forest import Forest
 from confomics.models.learners.forest_fit import ForestFit
 from confomics.models.learners.learner import Learner
 from confomics.models.learners.linear import Linear
 from confomics.models.learners.svm import Svm
+from confomics.models.learners.wrapped import Wrapped
+from confomics.models.recipe import Recipe
 
 _ALL: tuple[type[Learner], ...] = (Blend, Linear, Svm, Boosting, Forest)
 
 LEARNERS = {learner.key: learner for learner in _ALL}
-FORMS: dict[str, type[Fitted]] = {form.kind: form for form in (LinearFit, BlendFit, BoostedFit, ForestFit)}
+FORMS: dict[str, type[Fitted]] = {
+    form.kind: form for form in (LinearFit, BlendFit, BoostedFit, ForestFit, CurveFit, SumFit)
+}
+
+
+def learner_of(recipe: Recipe) -> type[Learner]:
+    """`Wrapped` is not among `LEARNERS`: only a program can hand over an estimator."""
+    return LEARNERS[recipe.learner] if recipe.estimator is None else Wrapped

@@ -1,15 +1,15 @@
 """Gradient-boosted trees, by XGBoost."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
 
 from confomics.arrays import Array, Floats
+from confomics.caching import cached
 from confomics.models.fitted import Fitted
 from confomics.models.learners.learner import Learned, Learner, tuning
-from confomics.models.targets import ClassTarget, NumberTarget, Target
+from confomics.models.targets import ClassTarget, NumberTarget, SurvivalTarget, Target
 from confomics.parallel import free_cores
 
 
@@ -20,7 +20,7 @@ class BoostedFit(Fitted):
     scale: float
     kind: Literal["xgboost"] = "xgboost"
 
-    @cached_property
+    @cached
     def booster(self) -> Any:
         import xgboost
 
@@ -48,6 +48,7 @@ class Boosting(Learner):
     citation = "Chen and Guestrin (2016), XGBoost: a scalable tree boosting system, KDD, 785–794"
     library = ("XGBoost", "xgboost")
     usual_features = 50
+    targets = (Target,)
     defaults = {"rounds": 100, "depth": 3, "learning_rate": 0.1, "bins": 64} | tuning(3.0, 0.5)
 
     @classmethod
@@ -70,6 +71,10 @@ class Boosting(Learner):
                 settings |= {"objective": "multi:softprob", "num_class": target.classes}
             case NumberTarget():
                 labels, centre, scale = target.standardised()
+            case SurvivalTarget():
+                # XGBoost reads censoring from the sign, which a time of zero lacks.
+                labels = (target.ranks + 1) * np.where(target.events, 1, -1)
+                settings |= {"objective": "survival:cox", "base_score": 1.0}
         data = xgboost.DMatrix(self.inputs.standard, labels, nthread=free_cores())
         booster = xgboost.Booster(settings, [data])
         for number in range(self.recipe.whole("rounds")):

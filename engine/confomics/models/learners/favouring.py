@@ -30,6 +30,17 @@ def most_relevant(
     return usable[best], prior / prior.sum()
 
 
+def tapered(merit: Floats, count: int, power: float) -> tuple[Ints, Floats]:
+    """The best positions, with priors that add up to one and fade to nothing at the cut.
+
+    So a feature that just makes the cut has next to no say, and a tie there needs no breaking.
+    """
+    best = largest(merit, count + 1)
+    ranked = merit[best].astype(np.float64)
+    margins = ranked[:count] ** power - (ranked[count] ** power if len(best) > count else 0)
+    return best[:count], margins / (margins.sum() + 1e-300)
+
+
 def standing_out(
     standard: Matrix,
     usable: Ints,

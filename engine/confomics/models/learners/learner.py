@@ -1,34 +1,21 @@
 """What every learner offers."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
 
-from confomics.arrays import Floats, Ints, Matrix
+from confomics.arrays import Floats, Ints
 from confomics.models.fitted import Fitted
-from confomics.models.recipe import Recipe, numbered
+from confomics.models.inputs import Inputs
+from confomics.models.recipe import numbered
 from confomics.models.targets import ClassTarget, NumberTarget, Target
-from confomics.progress import Progress
 
 # Rough times on a two-core laptop. They come from sizes alone, so every computer chooses alike.
 SECONDS_PER_VALUE_READ = 1.5e-10
 SECONDS_PER_PRODUCT = 3e-11
 _SECONDS_PER_VALUE_PREPARED = 4e-9
-
-
-@dataclass(frozen=True, eq=False)
-class Inputs:
-    standard: Matrix
-    deviations: Floats  # Before standardising; zero marks a column that holds nothing.
-    recipe: Recipe
-    progress: Progress
-
-    def keep(self, columns: Ints) -> "Inputs":
-        return replace(
-            self, standard=self.standard.take(columns, axis=1), deviations=self.deviations[columns]
-        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +43,7 @@ class Learner(ABC):
     linear_in_outcome: ClassVar[bool] = False  # Exact transductive intervals are possible.
     refits_quickly: ClassVar[bool] = False  # The transductive method may be chosen unasked.
     takes_empty_columns: ClassVar[bool] = False  # Dropping them would take a copy of the matrix.
-    targets: ClassVar[tuple[type[Target], ...]] = (ClassTarget, NumberTarget)
+    targets: ClassVar[tuple[type, ...]] = (ClassTarget, NumberTarget)
 
     def __init__(self, inputs: Inputs, strength: float = 1.0) -> None:
         self.inputs = inputs
@@ -97,7 +84,7 @@ class Learner(ABC):
         standard = self.inputs.standard
         outputs = np.zeros(target.aims.shape)
         for held in target.folds(self.recipe.whole("tuning_folds")):
-            inner = type(self)(replace(self.inputs, standard=standard[~held]), self.strength)
+            inner = type(self)(self.inputs.take(~held), self.strength)
             learned = inner.fit(target.take(~held))
             columns = slice(None) if learned.reads is None else learned.reads
             outputs[held] = learned.fitted.outputs(standard[held][:, columns])

@@ -4,7 +4,8 @@ import numpy as np
 
 from confomics.arrays import Floats
 from confomics.models.fitted import IMPOSSIBLE, LinearFit
-from confomics.models.learners.learner import Inputs, Learned, Learner, tuning
+from confomics.models.inputs import Inputs
+from confomics.models.learners.learner import Learned, Learner, tuning
 from confomics.models.learners.linear import Linear
 from confomics.models.least_squares import Narrowed
 from confomics.models.targets import ClassTarget, NumberTarget, Target

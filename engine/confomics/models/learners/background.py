@@ -1,0 +1,166 @@
+"""The part of the blend that needs no outcome: smoothers on the most variable features."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from confomics.arrays import Floats, Ints, Matrix
+from confomics.caching import cached
+from confomics.models.fitted import Fitted, LinearFit
+from confomics.models.inputs import Inputs
+from confomics.models.learners.blend_fit import BlendFit, similarity
+from confomics.models.learners.favouring import largest
+from confomics.models.least_squares import KernelRidge, Ridge, Smoother
+
+_JITTER = 1e-3
+_FEATURES_PER_ROW_FOR_A_LINE = 0.7
+_LEADING_SHARE = 0.8  # Of the kernel, for a block that leads.
+
+
+class Remembered:
+    """Refits favour nearly the same features, so what was worked out for a column is kept."""
+
+    def __init__(self, work: Callable[[Ints], Floats], size: int) -> None:
+        self._work, self._size = work, size
+        self._known: dict[int, Floats] = {}
+
+    def __call__(self, columns: Ints) -> Floats:
+        wanted = columns.tolist()
+        if fresh := [column for column in wanted if column not in self._known]:
+            self._known.update(zip(fresh, self._work(np.array(fresh)).T.copy(), strict=True))
+        return np.array([self._known[column] for column in wanted]).reshape(len(wanted), self._size).T
+
+
+class Base:
+    """One smoother, on which a line on favoured features can be laid."""
+
+    def __init__(self, standard: Matrix, design: Floats, penalty: Floats, columns: Ints) -> None:
+        self.standard, self.design, self.penalty = standard, design, penalty
+        self.columns = columns  # Those that it reads.
+        self._room = np.full(standard.shape[1], np.nan)
+
+    @cached
+    def smoother(self) -> Smoother:
+        return Ridge(self.design, self.penalty)
+
+    @cached
+    def unexplained(self) -> Remembered:
+        """What the smoother leaves of some columns."""
+        smoother, standard = self.smoother, self.standard
+        return Remembered(
+            lambda fresh: smoother.residuals(standard[:, fresh].astype(np.float64)), len(standard)
+        )
+
+    def error(self, aims: Floats) -> float:
+        return float(np.square(self.smoother.left_out(aims) - aims).sum())
+
+    def room(self, columns: Ints) -> Floats:
+        """The sum of squares of each column that the smoother leaves unexplained."""
+        if len(fresh := columns[np.isnan(self._room[columns])]):
+            features = self.standard[:, fresh].astype(np.float64)
+            self._room[fresh] = np.einsum("ij,ij->j", features, self.smoother.residuals(features))
+        return self._room[columns]
+
+    def fitted(self, line: LinearFit, weights: Floats, reads: Ints) -> list[Fitted]:
+        """Fits on the columns `reads` that add up to `line` plus the design times `weights`."""
+        slopes = line.weights.copy()
+        slopes[np.searchsorted(reads, self.columns)] += weights
+        return [LinearFit(slopes, line.intercept)]
+
+
+@dataclass(frozen=True, eq=False)
+class _Block:
+    columns: Ints
+    landmarks: Matrix
+    similarity: Floats  # Of each row to each landmark.
+
+
+class _KernelBase(Base):
+    def __init__(self, background: "Background", shares: Floats, penalty: float) -> None:
+        self._blocks = list(zip(shares.tolist(), background.blocks, strict=True))
+        design = np.sum([share * block.similarity for share, block in self._blocks], axis=0)
+        among_landmarks = design[background.landmark_rows] + _JITTER * np.eye(design.shape[1])
+        super().__init__(background.inputs.standard, design, penalty * among_landmarks, background.columns)
+        self._exact_penalty = penalty if background.is_exact else None
+
+    @cached
+    def smoother(self) -> Smoother:
+        if self._exact_penalty:
+            return KernelRidge(self.design, self._exact_penalty)
+        return Ridge(self.design, self.penalty)
+
+    def fitted(self, line: LinearFit, weights: Floats, reads: Ints) -> list[Fitted]:
+        flat = LinearFit(np.zeros_like(line.weights), np.zeros_like(line.intercept))
+        return [
+            BlendFit(
+                flat if place else line,
+                np.searchsorted(reads, block.columns),
+                block.landmarks,
+                share * weights,
+            )
+            for place, (share, block) in enumerate(self._blocks)
+        ]
+
+
+class Background:
+    """Each block of omics has its own kernel, at its own width, so that the widest does not win."""
+
+    def __init__(self, inputs: Inputs, strength: float) -> None:
+        self.inputs, self._strength = inputs, strength
+        self._kernels: dict[float, list[Base]] = {}
+        recipe, size = inputs.recipe, len(inputs.standard)
+        self._by_block = most_variable(inputs)
+        self.columns = np.concatenate(self._by_block)
+        count = min(
+            size, recipe.whole("landmarks"), recipe.whole("landmarks_per_feature") * (len(self.columns) + 2)
+        )
+        self.landmark_rows = np.arange(count) * size // count
+        self.is_exact = count == size and bool(recipe.optional("exact_kernel"))
+
+    @cached
+    def blocks(self) -> list[_Block]:
+        found = []
+        for columns in self._by_block:
+            context = self.inputs.standard.take(columns, axis=1)
+            landmarks = context if len(self.landmark_rows) == len(context) else context[self.landmark_rows]
+            found.append(_Block(columns, landmarks, similarity(context, landmarks)))
+        return found
+
+    @cached
+    def nothing(self) -> Base:
+        """The mean alone."""
+        standard = self.inputs.standard
+        return Base(standard, np.zeros((len(standard), 0)), np.zeros((0, 0)), self.columns[:0])
+
+    def best(self, penalty: float, aims: Floats) -> Base:
+        """By leave-one-out error."""
+        if penalty not in self._kernels:
+            count = len(self._by_block)
+            shares = [np.full(count, 1 / count)]
+            if count > 1:
+                shares += list(np.where(np.eye(count), _LEADING_SHARE, (1 - _LEADING_SHARE) / (count - 1)))
+            self._kernels[penalty] = [_KernelBase(self, one, self._strength * penalty) for one in shares]
+        rivals = self._kernels[penalty] + self._plain_line
+        return rivals[0] if len(rivals) == 1 else min(rivals, key=lambda base: base.error(aims))
+
+    @cached
+    def _plain_line(self) -> list[Base]:
+        """With few features, a line through all of them competes: the kernel shrinks a clean signal."""
+        standard, settings, width = self.inputs.standard, self.inputs.recipe.settings, len(self.columns)
+        if width > min(settings["landmarks"], _FEATURES_PER_ROW_FOR_A_LINE * len(standard)):
+            return []
+        penalty = self._strength * settings["plain_line_penalty"] * width * np.eye(width)
+        return [Base(standard, standard[:, self.columns].astype(np.float64), penalty, self.columns)]
+
+
+def most_variable(inputs: Inputs) -> list[Ints]:
+    """The columns that the kernel of each block reads."""
+    usable, most = inputs.usable, inputs.recipe.whole("background_features")
+    blocks = [usable]
+    if inputs.block is not None:
+        block = inputs.block[usable]
+        blocks = [usable[block == number] for number in np.unique(block)]
+    return [
+        own if len(own) <= most else np.sort(own[largest(inputs.deviations[own], most)]) for own in blocks
+    ]

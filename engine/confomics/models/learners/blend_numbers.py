@@ -1,0 +1,80 @@
+"""The blend for one output: the kernel, with a line on the features that stand out from chance."""
+
+import numpy as np
+
+from confomics.arrays import Floats, Ints
+from confomics.models.cox import cox
+from confomics.models.fitted import LinearFit
+from confomics.models.learners.background import Background, Base
+from confomics.models.learners.favouring import standing_out
+from confomics.models.learners.learner import Learned
+from confomics.models.learners.lines import Line, assembled
+from confomics.models.learners.stepwise import stepwise
+from confomics.models.targets import SurvivalTarget, Target
+
+
+class NumberBlend:
+    def __init__(self, background: Background) -> None:
+        self._background, self._inputs = background, background.inputs
+        self._recipe = background.inputs.recipe
+
+    def left_out_residuals(self, guide: Target, aims: Floats) -> Floats:
+        return self._best(guide, [self._recipe.settings["penalty_for_numbers"]]).left_out_residuals(aims)
+
+    def fit(self, target: Target) -> Learned:
+        line = self._best(target, self._recipe.series("penalty"))
+        slopes, smooth = line.solve(target.aims)
+        return self._learned(line.base, line.columns, LinearFit(slopes, smooth.intercept), smooth.weights)
+
+    def fit_survival(self, target: SurvivalTarget) -> Learned:
+        """The features and their freedom are chosen for the first Newton step, and kept for the others."""
+        line = self._screened(
+            self._background.best(self._recipe.settings["penalty_for_numbers"], target.aims), target
+        )
+        base, width = line.base, len(line.columns)
+        penalty = np.pad(base.penalty, (width, 0))
+        penalty[:width, :width] = np.diag(1 / line.prior)
+        found = cox(np.column_stack([line.features, base.design]), penalty, target)
+        return self._learned(
+            base, line.columns, LinearFit(found.weights[:width], found.intercept), found.weights[width:]
+        )
+
+    def _learned(self, base: Base, columns: Ints, line: LinearFit, weights: Floats) -> Learned:
+        fitted, reads = assembled(base, columns, line, weights)
+        return Learned(fitted, reads, columns if len(columns) < len(self._inputs.usable) else None)
+
+    def _best(self, target: Target, penalties: list[float]) -> Line:
+        aims = target.aims
+        bases = [self._background.best(one, aims) for one in self._inputs.progress.quiet().over(penalties)]
+        if sparse := self._sparse(bases, aims):
+            return sparse
+        lines = [self._screened(base, target) for base in bases]
+        return lines[0] if len(lines) == 1 else min(lines, key=lambda line: line.error(aims))
+
+    def _sparse(self, bases: list[Base], aims: Floats) -> Line | None:
+        """A few features, hardly shrunk, if they explain nearly all. Short of that, shrinking does better."""
+        if not len(columns := stepwise(self._inputs, aims[:, 0])):
+            return None
+        prior = np.full(len(columns), self._recipe.settings["sparse_prior"])
+        lines = [Line.of(base, columns, prior) for base in (self._background.nothing, *bases)]
+        errors = [line.error(aims) for line in lines]
+        clear = min(errors) < self._recipe.settings["sparse_unexplained"] * len(aims) * aims.var()
+        return lines[int(np.argmin(errors))] if clear else None
+
+    def _screened(self, base: Base, target: Target) -> Line:
+        """Screens again and again, since taking out the strongest effects uncovers weaker ones."""
+        centred, usable = target.aims[:, 0] - target.aims.mean(), self._inputs.usable
+        most, doubt = self._recipe.whole("favoured_features"), self._recipe.settings["doubt"]
+        priors: dict[int, float] = {}
+        line = Line.of(base, usable[:0], np.zeros(0))
+        for _ in range(self._recipe.whole("screenings")):
+            columns, more = standing_out(
+                base.standard, usable, centred, line.residuals(centred), base.room, most, doubt
+            )
+            if more.sum() <= max(0.1 / len(centred), 0.02 * sum(priors.values())):
+                break
+            for column, prior in zip(columns.tolist(), more.tolist(), strict=True):
+                priors[column] = priors.get(column, 0) + prior
+            best = sorted(priors, key=priors.__getitem__, reverse=True)[:most]
+            line = Line.of(base, np.array(best), np.array([priors[column] for column in best]))
+        return line
