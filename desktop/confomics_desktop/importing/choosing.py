@@ -1,7 +1,6 @@
 """Choosing the files to import."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,8 +14,8 @@ from confomics_desktop.widgets.layouts import PAGE_MARGINS, STRETCH, column, hol
 from confomics_desktop.widgets.text import Label
 
 _FORMATS = (
-    "CSV and other delimited text, Excel, GEO series and DataSets, GCT with CLS, cBioPortal, Xena, "
-    "featureCounts, HTSeq, h5ad and PLINK .raw, plain or gzipped.\nYour files are never changed."
+    "Tables as text, Excel or Parquet; exports of MaxQuant, FragPipe, DIA-NN, Spectronaut, Olink, SomaScan, "
+    "qPCR and NanoString; GEO, GCT, h5ad and more.\nFolders and archives too. Your files are never changed."
 )
 
 
@@ -26,15 +25,6 @@ class ChosenFile:
     role: Role | None = None  # None until it is guessed.
     options: FileOptions = GUESSED
     role_is_guess: bool = True
-
-
-def files_in(path: Path) -> list[Path]:
-    with suppress(OSError):
-        inside = sorted(
-            file for file in path.iterdir() if file.is_file() and not file.name.startswith((".", "~$"))
-        )
-        return inside or [path]
-    return [path]
 
 
 def invitation(ask: Callable[[], None]) -> QWidget:

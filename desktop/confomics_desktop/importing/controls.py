@@ -8,7 +8,7 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QSizePolicy, QWidget
 
-from confomics.data.options import DECIMALS, NO_HEADER, NO_IDS, SEPARATORS, FileOptions, Role
+from confomics.data.options import DECIMALS, NO_HEADER, NO_IDS, PLAIN_TABLE, SEPARATORS, FileOptions, Role
 from confomics.data.preview import Preview
 from confomics_desktop.widgets.help import HelpButton
 from confomics_desktop.widgets.layouts import STRETCH, column, holder, row
@@ -40,46 +40,60 @@ _FIELDS = {
         "Blanks, NA, NaN, null, #N/A and the like always mean “no value”. Type any other spelling here, "
         "with semicolons between several: <LOD; -999",
     ),
+    "quantity": (
+        "Values are",
+        "Some programs write several numbers for each sample and feature. One of them is read. Choose "
+        "“Every column” if the layout was mistaken and the file is a plain table.",
+    ),
+    "references": (
+        "Reference genes",
+        "For Ct values from qPCR. Each sample's mean Ct of these genes is subtracted from all its values. "
+        "Type them with semicolons between, or “none” to keep the plain Ct.",
+    ),
+    "combine": (
+        "The matrices add",
+        "Whether each further matrix holds more samples, or more features of the same samples.",
+    ),
 }
-QUESTIONS = {
-    "which-orientation": "orientation",
-    "which-header": "header_row",
-    "which-worksheet": "worksheet",
-    "which-decimal": "decimal",
-    "which-id-column": "id_column",
-    "text-in-numbers": "missing",
-}
+_TYPED = {"missing": "such as <LOD; -999", "references": "such as GAPDH; ACTB"}
+_SELDOM = ("quantity", "references", "combine")  # Shown only where they apply.
 
 
 class FileControls(QWidget):
     role_chosen = Signal(str)
     options_chosen = Signal(FileOptions)
+    combine_chosen = Signal(object)
 
     def __init__(self) -> None:
         super().__init__()
         self._options = FileOptions()
-        self.boxes = {field: QComboBox() for field in _FIELDS if field != "missing"}
-        self.missing = QLineEdit()
-        self.missing.setPlaceholderText("such as <LOD; -999")
-        self.missing.editingFinished.connect(self._on_missing)
+        self.boxes = {field: QComboBox() for field in _FIELDS if field not in _TYPED}
+        self.lines = {field: QLineEdit(placeholderText=example) for field, example in _TYPED.items()}
+        for field, line in self.lines.items():
+            line.editingFinished.connect(partial(self._on_typed, field))
+        for text, value in (("Automatic", None), ("Samples", "samples"), ("Features", "features")):
+            self.boxes["combine"].addItem(text, value)
         for field, box in self.boxes.items():
             box.activated.connect(partial(self._on_choice, field))
-        grid = QGridLayout(self)
+        self._grid = grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setVerticalSpacing(4)
-        self._captions = {}
+        self._captions, self._cells = {}, {}
         for at, (field, (title, explanation)) in enumerate(_FIELDS.items()):
-            control = self.boxes.get(field, self.missing)
+            control = self.boxes[field] if field in self.boxes else self.lines[field]
             control.setAccessibleName(title)
             control.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             self._captions[field] = Label(title, "muted", wrap=False)
             caption = row(self._captions[field], HelpButton(title, explanation), STRETCH, spacing=2)
-            grid.addWidget(holder(column(caption, control, spacing=0)), at // _PER_ROW, at % _PER_ROW)
+            self._cells[field] = holder(column(caption, control, spacing=0))
+            grid.addWidget(self._cells[field], at // _PER_ROW, at % _PER_ROW)
             grid.setColumnStretch(at % _PER_ROW, 1)
+        self._show_seldom(())
 
-    def show_file(self, role: Role, options: FileOptions, preview: Preview) -> None:
+    def show_file(self, role: Role, options: FileOptions, preview: Preview, several: bool) -> None:
+        """`several` is whether there are other matrices."""
         self._options = options
-        is_table = preview.separator is not None or preview.format == "Excel workbook"
+        is_table = not preview.format.startswith("AnnData")
         lines = [(row.line, f"Line {row.line}") for row in preview.rows if is_table]
         columns = [(f"#{column.position + 1}", column.title) for column in preview.columns if is_table]
         ids = next((f"#{column.position + 1}" for column in preview.columns if column.use == "ids"), None)
@@ -89,20 +103,42 @@ class FileControls(QWidget):
         self._fill("header_row", lines and [(NO_HEADER, "None"), *lines], preview.header_row)
         self._fill("id_column", columns and [(NO_IDS, "No column"), *columns], ids)
         self._fill("worksheet", [(name, name) for name in preview.worksheets], preview.worksheet)
-        self._fill("separator", [] if preview.worksheets else separators, preview.separator)
+        self._fill(
+            "separator", [] if preview.rows and preview.separator is None else separators, preview.separator
+        )
         self._fill("decimal", [(mark, name.capitalize()) for name, mark in DECIMALS.items()], preview.decimal)
         roles = self.boxes["role"]
         roles.clear()
         roles.addItem("A matrix", "matrix")
         roles.addItem("A sheet", "sheet")
         roles.setCurrentIndex(roles.findData(role))
-        if not self.missing.isModified():
-            self.missing.setText("; ".join(options.missing))
+        quantities = [*((name, name) for name in preview.quantities), (PLAIN_TABLE, "Every column")]
+        self._fill("quantity", quantities, preview.quantity)
+        for field, line in self.lines.items():
+            if not line.isModified():
+                line.setText("; ".join(getattr(options, field)))
+        applies = {
+            "quantity": preview.quantities or options.quantity,
+            "references": preview.may_be_ct or options.references,
+            "combine": several,
+        }
+        self._show_seldom([field for field in _SELDOM if applies[field] and role == "matrix"])
 
-    def ask(self, code: str) -> None:
-        """Mark the control that answers the refusal with this code, and no other."""
+    def _show_seldom(self, shown: Sequence[str]) -> None:
+        for field in _SELDOM:
+            self._grid.removeWidget(self._cells[field])
+            self._cells[field].setVisible(field in shown)
+        start = 0
+        for field in shown:
+            span = 2 if field == "quantity" else 1  # The names of quantities are long.
+            self._grid.addWidget(self._cells[field], len(_FIELDS) // _PER_ROW, start, 1, span)
+            start += span
+
+    def ask(self, settings: Sequence[str]) -> None:
+        """Mark the control that answers a refusal about these settings, and no other."""
+        first = [setting.removeprefix("samples_") for setting in settings[:1]]
         for field, caption in self._captions.items():
-            asked = QUESTIONS.get(code) == field
+            asked = field in first
             caption.setText(_FIELDS[field][0] + (": choose" if asked else ""))
             caption.setProperty("role", "error" if asked else "muted")
             caption.style().polish(caption)
@@ -121,13 +157,15 @@ class FileControls(QWidget):
         value = self.boxes[field].itemData(index)
         if field == "role":
             self.role_chosen.emit(value)
+        elif field == "combine":
+            self.combine_chosen.emit(value)
         elif field == "worksheet":  # Nothing said about another worksheet holds for this one.
             self.options_chosen.emit(FileOptions(worksheet=value))
         else:
             self.options_chosen.emit(replace(self._options, **{field: value}))
 
-    def _on_missing(self) -> None:
-        self.missing.setModified(False)
-        spellings = tuple(filter(None, map(str.strip, self.missing.text().split(";"))))
-        if spellings != self._options.missing:
-            self.options_chosen.emit(replace(self._options, missing=spellings))
+    def _on_typed(self, field: str) -> None:
+        self.lines[field].setModified(False)
+        typed: Any = tuple(filter(None, map(str.strip, self.lines[field].text().split(";"))))
+        if typed != getattr(self._options, field):
+            self.options_chosen.emit(replace(self._options, **{field: typed}))

@@ -13,14 +13,14 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QProgressBar, QScrol
 from confomics.data.dataset import Dataset
 from confomics.data.inspection import Inspection, of_sheet
 from confomics.data.load import load_dataset
-from confomics.data.options import FileOptions, ReadOptions, Role
+from confomics.data.options import Combine, FileOptions, ReadOptions, Role
 from confomics.data.preview import Preview, PreviewRow, guess_roles, preview
 from confomics.data.readers.layout import Hints
 from confomics.data.readers.sheet import read_sheet
 from confomics.findings import Finding, counted
 from confomics.progress import Progress
 from confomics_desktop import jobs
-from confomics_desktop.importing.choosing import ChosenFile, files_in, invitation
+from confomics_desktop.importing.choosing import ChosenFile, invitation
 from confomics_desktop.importing.controls import FileControls
 from confomics_desktop.importing.preview_table import PreviewTable
 from confomics_desktop.widgets.buttons import button
@@ -60,9 +60,9 @@ class ImportPanel(QWidget):
         return self._reading is not None
 
     def add_files(self, paths: Iterable[Path], role: Role | None = None) -> None:
-        """Without `role`, each file's is guessed. A folder stands for the files in it."""
+        """Without `role`, each file's is guessed. A folder or an archive is one entry."""
         present = {(file.path, file.role if role else None) for file in self.files}
-        found = dict.fromkeys(inner for path in paths for inner in files_in(Path(path)))
+        found = dict.fromkeys(map(Path, paths))
         added = [
             ChosenFile(path, role, role_is_guess=not role) for path in found if (path, role) not in present
         ]
@@ -105,6 +105,8 @@ class ImportPanel(QWidget):
         self.controls = FileControls()
         self.controls.role_chosen.connect(self._set_role)
         self.controls.options_chosen.connect(self._set_options)
+        self.controls.combine_chosen.connect(self._set_combine)
+        self.layout_name = ElidedLabel("", "heading")
         self.table = PreviewTable()
         self.table.selectionModel().selectionChanged.connect(self._offer_marking)
         self._caption = ElidedLabel("", "muted")
@@ -112,7 +114,7 @@ class ImportPanel(QWidget):
         self.measurement_button = button("Read as values", partial(self._mark, True))
         marking = row(self._caption, self.annotation_button, self.measurement_button)
         marking.setStretch(0, 1)
-        return holder(column(self.controls, self.table, marking))
+        return holder(column(self.layout_name, self.controls, self.table, marking))
 
     @property
     def _current(self) -> ChosenFile | None:
@@ -153,6 +155,10 @@ class ImportPanel(QWidget):
             file.options = options
             self._read()
 
+    def _set_combine(self, how: Combine | None) -> None:
+        self._base = replace(self._base, combine=how)
+        self._read()
+
     def _mark(self, measured: bool) -> None:
         if file := self._current:
             chosen = self.table.chosen()
@@ -169,7 +175,7 @@ class ImportPanel(QWidget):
         uses = {it.use for it in self.table.chosen()} if file and file.role == "matrix" else set()
         uses = uses if self.table.preview.header_row is not None else set()
         self.annotation_button.setEnabled(bool(uses & {"measurement", "data"}))
-        self.measurement_button.setEnabled("annotation" in uses)
+        self.measurement_button.setEnabled(bool(uses & {"annotation", "unused"}))
 
     def _read(self) -> None:
         """Guess the roles that are open, then preview and load. Any later change starts this anew."""
@@ -259,9 +265,10 @@ class ImportPanel(QWidget):
 
     def _show_question(self) -> None:
         file, refusal = self._current, self._refusal
-        self.controls.ask(
-            refusal.code if file and refusal and f"“{file.path.name}”" in refusal.message else ""
+        named = (
+            file and refusal and (f"“{file.path.name}”" in refusal.message or "combine" in refusal.settings)
         )
+        self.controls.ask(refusal.settings if refusal and named else ())
 
     def _preview(self) -> None:
         if self._previewing:
@@ -287,10 +294,14 @@ class ImportPanel(QWidget):
     def _on_previewed(self, file: ChosenFile, seen: Preview) -> None:
         self._previewing, self._shown = None, file
         self.controls.setEnabled(True)
-        self.controls.show_file(file.role or "matrix", file.options, seen)
+        self.controls.show_file(
+            file.role or "matrix", file.options, seen, sum(other.role == "matrix" for other in self.files) > 1
+        )
         if seen != self.table.preview:
             self.table.show_preview(seen)
         kind = seen.format[:1].upper() + seen.format[1:]
+        self.layout_name.setText(f"Layout: {seen.layout}")
+        self.layout_name.setVisible(bool(seen.layout))
         hint = " Select columns or rows to change their use." if file.role == "matrix" else ""
         self._caption.setText(f"{kind}, first rows.{hint}" if seen.rows else "There is nothing to show.")
         self._offer_marking()

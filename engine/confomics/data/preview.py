@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
+from confomics.data.archives import first_table
 from confomics.data.options import GUESSED, FileOptions, Orientation, Role
 from confomics.data.readers import gct, geo, names
 from confomics.data.readers.cells import clean, split
@@ -14,7 +15,7 @@ from confomics.data.readers.format import Table
 from confomics.data.readers.header import Header, find_header
 from confomics.data.readers.layout import Hints, Layout
 from confomics.data.readers.numbers import looks_numeric
-from confomics.data.readers.orientation import Axes, find_orientation
+from confomics.data.readers.orientation import Axes, find_orientation, leaning
 from confomics.data.readers.shapes import understand
 from confomics.data.readers.source import open_file
 from confomics.data.readers.table import open_table
@@ -63,6 +64,7 @@ class Preview:
     layout: str = ""  # Empty for a plain table.
     quantities: tuple[str, ...] = ()
     quantity: str = ""
+    may_be_ct: bool = False
 
 
 def preview(
@@ -70,7 +72,7 @@ def preview(
 ) -> Preview:
     """Never raises a refusal: it shows as much as it can, so that the user can answer it."""
     try:
-        with open_file(path, progress) as file:
+        with first_table(path, progress) as first, open_file(first, progress) as file:
             return _of_table(_narrowed(open_table(file, options, role)), role, options, hints)
     except WhichWorksheet as question:
         return Preview(worksheets=question.worksheets, problem=question.finding)
@@ -122,7 +124,17 @@ def _of_table(table: Table, role: Role, options: FileOptions, hints: Hints) -> P
         reading.vendor.name if reading else "",
         reading.offered if reading else offered,
         reading.quantity.name if reading else "",
+        layout is not None and _may_be_ct(layout),
     )
+
+
+def _may_be_ct(layout: Layout) -> bool:
+    if layout.reading:
+        return layout.reading.quantity.kind == "ct"
+    rows = layout.header.below
+    cells = (row[at] for _, row in rows[:20] for at in layout.measured[:20] if at < len(row))
+    numbers = [float(plain) for cell in cells if (plain := layout.style.plain(cell))]
+    return len(layout.measured) < 1000 and bool(numbers) and min(numbers) > 5 and 22 < max(numbers) <= 45
 
 
 def _grid(
@@ -239,7 +251,7 @@ def guess_roles(
 
 
 def _glance(path: Path, options: FileOptions, progress: Progress) -> _Glance:
-    with suppress(Refusal), open_file(path, progress) as file:
+    with suppress(Refusal), first_table(path, progress) as first, open_file(first, progress) as file:
         table = _narrowed(open_table(file, options, "matrix"))
         if table.format.name in (gct.CLS, geo.PLATFORM):
             return _Glance("sheet")
@@ -266,9 +278,8 @@ def _glance_at(table: Table, layout: Layout) -> _Glance:
     ]
     heading = "" if layout.id_column is None else names.key(header.names[layout.id_column])
     of_features = heading in names.FEATURE_IDS or names.look_like_features(ids)
-    certain = (
-        bool(table.format.orientation or layout.reading) or of_features or numbers >= _MOST_SHEET_NUMBERS
-    )
+    of_features |= bool(layout.reading) and leaning(table, layout, GUESSED, _NO_HINTS) < 0
+    certain = bool(table.format.orientation) or of_features or numbers >= _MOST_SHEET_NUMBERS
     one_sample = numbers == 1 and not words and not header.line and _rough_length(table) > 1000
     matrix = numbers > 0 and (certain or one_sample or numbers > max(2, len(words)))
     columns = frozenset(map(loose, layout.labels[:20_000]))

@@ -1,8 +1,10 @@
 """Streaming the rows of a matrix into numbers."""
 
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import chain, islice
 
 import numpy as np
 
@@ -14,12 +16,16 @@ from confomics.data.readers.cells import clean, extent, is_comment, split
 from confomics.data.readers.format import Table
 from confomics.data.readers.layout import Layout, is_annotation
 from confomics.data.readers.numbers import RowParser, looks_numeric
+from confomics.data.readers.source import Line
 from confomics.data.readers.vendor import REST
 from confomics.findings import Refusal, counted
 from confomics.progress import Progress
 
 # In values. The allocator reuses small blocks, which is faster, and hands large ones back to the system.
 _SMALL_BLOCK, _LARGE_BLOCK, _LARGE_MATRIX = 2_000_000, 10_000_000, 50_000_000
+_VALUES_AT_ONCE = 120_000  # So few stay in the processor's cache.
+_LINES_AT_ONCE, _THREADS = 2_000, 3
+_Plain = tuple[dict[int, list[str]], Floats]  # The words by column, and the values.
 _TELLING_NAMES = names.ABOUT_SAMPLES | names.UNASSIGNED | names.TOTALS
 
 
@@ -61,43 +67,55 @@ class BodyReader:
         first = self._layout.header.below[0][0]
         lines = chain((line for line in table.head if line[0] >= first), table.rest)
         with np.errstate(over="ignore"):
-            for number, line in lines:
-                declared_text = len(body.text_rows) < table.format.text_rows
-                if declared_text or not self._take_plain(line):
-                    self._take(number, line, declared_text)
+            for number, line in islice(lines, table.format.text_rows):
+                self._take(number, line, declared_text=True)
+            size = max(1, min(_LINES_AT_ONCE, _VALUES_AT_ONCE // self._width))
+            for batch, plain in _ahead(self._plain, iter(lambda: list(islice(lines, size)), [])):
+                self._take_batch(batch, plain)
         self._close_block()
         self._check_words()
         body.not_amplified = self._parser.not_amplified
         return body
 
-    def _take_plain(self, line: str) -> bool:
-        """The usual row, a few words and a run of plain numbers, without cutting it into cells."""
-        separator = self._table.separator
-        if not self._unbroken or (separator == " " and ("  " in line or " " in (line[0], line[-1]))):
-            return False
-        cells = line.split(separator, self._lead)
-        numbers = cells.pop()
-        if self._trail:
-            numbers, *after = numbers.rsplit(separator, self._trail)
-            cells += after
-        if len(cells) != self._lead + self._trail or not numbers or any(cells[self._width - self._count :]):
-            return False
+    def _take_batch(self, batch: list[Line], plain: _Plain | None) -> None:
+        if plain:
+            self._add_many(*plain)
+        elif len(batch) == 1 or not self._unbroken:
+            for number, line in batch:
+                self._take(number, line, declared_text=False)
+        else:
+            for top in range(0, len(batch), step := max(1, len(batch) // 8)):
+                self._take_batch(batch[top : top + step], self._plain(batch[top : top + step]))
+
+    def _plain(self, batch: list[Line]) -> _Plain | None:
+        """The usual rows, a few words and a run of plain numbers, without cutting them into cells."""
+        lines = [line for _, line in batch]
+        separator, layout = self._table.separator, self._layout
+        if not self._unbroken:
+            return None
+        if separator == " " and any("  " in line or " " in (line[0], line[-1]) for line in lines):
+            return None
+        try:
+            *columns, numbers = zip(*(line.split(separator, self._lead) for line in lines), strict=True)
+            if self._trail:
+                numbers, *after = zip(*(line.rsplit(separator, self._trail) for line in numbers), strict=True)
+                columns += after
+        except ValueError:
+            return None
+        if len(columns) != self._lead + self._trail or any(map(any, columns[self._width - self._count :])):
+            return None
         words = {}
         for column, at in self._text_places:
-            cell = cells[at]
-            if '"' in cell:
-                if cell.count('"') != 2 or cell[0] != '"' or cell[-1] != '"':
-                    return False
-                cell = cell[1:-1]
-            words[column] = clean(cell)
-        name = self._name(words)
-        nameless = not name and self._layout.id_column is not None
-        if nameless or name in self._layout.text_rows or names.key(name) in _TELLING_NAMES:
-            return False
-        values = self._parser.quickly(numbers, separator, self._count)
-        if values is not None:
-            self._add(words, values)
-        return values is not None
+            if (cells := _unquoted(columns[at])) is None:
+                return None
+            words[column] = cells
+        if layout.id_column is not None:
+            ids = words[layout.id_column]
+            telling = not _TELLING_NAMES.isdisjoint(names.key("\n".join(ids)).split("\n"))
+            if telling or not all(ids) or not layout.text_rows.isdisjoint(ids):
+                return None
+        values = self._parser.many(numbers, separator, self._count)
+        return None if values is None else (words, values)
 
     def _take(self, number: int, line: str, declared_text: bool) -> None:
         layout, body = self._layout, self._body
@@ -180,15 +198,18 @@ class BodyReader:
             limits.refuse_size(self._table.name, "cells of text", limits.MOST_TEXT_CELLS)
 
     def _add(self, words: dict[int, str], values: Floats) -> None:
-        if self._filled == len(self._block):
+        self._add_many({at: [word] for at, word in words.items()}, values[None])
+
+    def _add_many(self, words: dict[int, list[str]], values: Floats) -> None:
+        if self._filled + len(values) > len(self._block):
             self._close_block()
             self._check_size()
             self._block, self._filled = self._new_block(), 0
-        self._block[self._filled] = values
-        self._filled += 1
-        self._body.count += 1
-        for at, word in words.items():
-            self._body.text[at].append(word)
+        self._block[self._filled : self._filled + len(values)] = values
+        self._filled += len(values)
+        self._body.count += len(values)
+        for at, cells in words.items():
+            self._body.text[at] += cells
 
     def _new_block(self) -> Matrix:
         size = _SMALL_BLOCK if self._body.count * self._count < _LARGE_MATRIX else _LARGE_BLOCK
@@ -207,6 +228,30 @@ class BodyReader:
             table.name, limits.forecast(rows * self._count, table.share()), rows * self._count
         )
         limits.check_memory(table.name, 60 * rows * len(self._body.text))
+
+
+def _ahead(
+    work: Callable[[list[Line]], _Plain | None], batches: Iterator[list[Line]]
+) -> Iterator[tuple[list[Line], _Plain | None]]:
+    """Each batch with its result, while other threads are at the next few."""
+    pending: deque[tuple[list[Line], Future[_Plain | None]]] = deque()
+    with ThreadPoolExecutor(_THREADS) as pool:
+        for batch in batches:
+            pending.append((batch, pool.submit(work, batch)))
+            if len(pending) > 2 * _THREADS:
+                done, result = pending.popleft()
+                yield done, result.result()
+        yield from ((done, result.result()) for done, result in pending)
+
+
+def _unquoted(cells: Sequence[str]) -> list[str] | None:
+    """The cells cleaned, or None if a quotation mark may hide a separator."""
+    text = "\n".join(cells)
+    if '"' not in text:
+        return list(map(str.strip if text.isascii() else clean, cells))
+    if any('"' in cell and (cell.count('"') != 2 or cell[0] != '"' or cell[-1] != '"') for cell in cells):
+        return None
+    return [clean(cell.strip('"')) for cell in cells]
 
 
 def _is_note(line: str, cells: list[str], width: int) -> bool:

@@ -98,6 +98,8 @@ def guess_separator(lines: Sequence[str], name: str) -> str:
     body = lines[len(lines) // 2 :]
     if sum("\t" in line.strip(" ") for line in body) > 0.8 * len(body):
         return "\t"
+    if lines[-1].count("\t") > 4 and sum(line.count("\t") == lines[-1].count("\t") for line in lines) > 1:
+        return "\t"
     if len(lines) > 1 and not re.search("[,;]", lines[0]) and all(map(looks_numeric, lines[1:])):
         return ONE_COLUMN
     fits = {separator: _fit(lines, separator) for separator in "\t;,| "}

@@ -1,11 +1,13 @@
 """What a known layout means by its numbers: zeros, signals, controls, flags and reference genes."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from confomics.data import limits
+from confomics.data.block_names import without_block
 from confomics.data.options import NO_REFERENCES, FileOptions
 from confomics.data.readers import names
 from confomics.data.readers.layout import Hints, Layout
@@ -116,8 +118,17 @@ def _to_beta(part: Part, unmethylated: np.ndarray) -> None:
 
 def _add_absent(part: Part, known: frozenset[str]) -> None:
     """A model's taxon that is not in a new profile was not found in it."""
-    absent = sorted(known.difference(part.features))
-    if absent and len(absent) < len(known):
+    blocks = defaultdict(set)
+    for name in known:
+        plain = without_block(name)
+        blocks[name.removeprefix(plain)].add(plain)
+    if len(blocks) > 1:  # Of a model of several omics, only one block is this file's.
+        blocks.pop("", None)
+    own = max(
+        blocks.values(), key=lambda block: len(block.intersection(part.features)) / len(block), default=set()
+    )
+    absent = sorted(own.difference(part.features))
+    if 0 < len(absent) < len(own):
         limits.check_values(part.name, len(part.samples) * (len(part.features) + len(absent)))
         part.values = np.pad(part.values, ((0, 0), (0, len(absent))))
         part.features = [*part.features, *absent]

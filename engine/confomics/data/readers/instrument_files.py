@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import chain, takewhile
 
-from confomics.data.readers.cells import cells_of, guess_separator
+from confomics.data.readers.cells import cells_of
 from confomics.data.readers.format import Format, TextReader, as_line
 from confomics.data.readers.source import Line
 from confomics.findings import Refusal
@@ -115,7 +115,7 @@ def _read_results(lines: Iterator[Line], name: str) -> tuple[Format, Iterator[Li
     for number, line in lines:
         if _starts("[Results]", line):
             table = list(takewhile(lambda line: not _SECTION.match(line[1]), lines))
-            return Format("text", guess_separator([text for _, text in table[:40]] or [""], name)), chain(
+            return Format("text", max("\t,;", key="".join(text for _, text in table[:1]).count)), chain(
                 notes, table
             )
         if "Endogenous Control" in line[:40]:
@@ -127,11 +127,18 @@ def _read_results(lines: Iterator[Line], name: str) -> tuple[Format, Iterator[Li
     )
 
 
-def _read_star(lines: Iterator[Line], name: str) -> tuple[Format, Iterator[Line]]:
-    first = next(lines)
-    separator = _separator_after("N_unmapped", first[1])
-    header = separator.join(("gene_id", "unstranded", "stranded_first", "stranded_second"))
-    return Format("text", separator, header_first=True), chain([(0, header), first], lines)
+def _headed(first_line: str, *headings: str) -> TextReader:
+    """For a program that writes no header. In `first_line`, a tab stands for any separator."""
+    pattern = re.compile(first_line.replace("\t", "([,;\t])"))
+
+    def read(lines: Iterator[Line], name: str) -> tuple[Format, Iterator[Line]]:
+        first = next(lines)
+        separator = pattern.split(first[1].replace('"', ""))[1]
+        return Format("text", separator, header_first=True), chain(
+            [(0, separator.join(headings)), first], lines
+        )
+
+    return TextReader(lambda first: pattern.fullmatch(first[0][:300].replace('"', "")), read)
 
 
 INSTRUMENT_FILES = (
@@ -141,5 +148,11 @@ INSTRUMENT_FILES = (
     TextReader(
         lambda first: _starts("* ", first[0]) and any(map(_SECTION.match, first[:100])), _read_results
     ),
-    TextReader(lambda first: re.match(r'"?N_unmapped"?(?:[,;\t]"?\d+"?){3}$', first[0]), _read_star),
+    _headed(
+        "N_unmapped\t[0-9]+\t[0-9]+\t[0-9]+", "gene_id", "unstranded", "stranded_first", "stranded_second"
+    ),
+    _headed(
+        " *[0-9.]+\t[0-9]+\t[0-9]+\t[URDKPCOFGS-][0-9]?\t[0-9]+\t *[A-Za-z][^\\t]*",
+        *("percent", "reads of the clade", "reads of its own", "rank", "taxid", "taxon"),
+    ),
 )

@@ -206,7 +206,7 @@ def _rows_above(layout: Layout, with_gaps: bool) -> Iterator[tuple[str, list[str
         if len(layout.measured) > 1 and not is_comment(cells[0]):
             labels = [clean(cells[at]) if at < len(cells) else "" for at in layout.measured]
             if all(labels) or (with_gaps and any(labels[1:])):
-                yield (clean(cells[0]) if layout.measured[0] else "") or f"row {number}", labels
+                yield next(filter(None, map(clean, cells[: layout.measured[0]])), f"row {number}"), labels
 
 
 def _columns(named: Sequence[tuple[str, Sequence[str]]]) -> Columns:
@@ -283,6 +283,17 @@ def _findings(table: Table, layout: Layout, body: Body, in_rows: bool) -> Iterat
             "If such a row is a sample without values, add its word to the missing values.",
             ("missing",),
         )
+    if (reading := layout.reading) and not reading.vendor.signs:
+        used = {*layout.measured, *layout.text, *reading.others}
+        if unread := [title for at, title in enumerate(layout.header.names) if title and at not in used]:
+            message = f"In {name}, these columns are not read, being of another kind: {listing(unread, 8)}."
+            yield Finding(
+                "not-measurements",
+                "info",
+                message,
+                "If one is a sample, mark it as values.",
+                ("measurements",),
+            )
     if body.short:
         message = f"In {name}, {counted(body.short, 'row')} end early. Their last values are read as missing."
         yield Finding(

@@ -2,14 +2,16 @@
 
 import math
 import re
+import struct
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import simdjson
+import orjson
 
 from confomics.arrays import Floats
+from confomics.data.readers.short_numbers import short_numbers
 
 MISSING = frozenset(
     {"", "na", "n/a", "n.a.", "n.a", "nan", "-nan", "<na>", "null", "\\n", "?", "#n/a", "#na", "#nv"}
@@ -31,6 +33,8 @@ _GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(?:\{mark}\d{{3}})+") for mar
 _PLAIN = str.maketrans("−–", "--", "'’ \xa0\u202f")
 _OTHER_MARK = {".": ",", ",": "."}
 _GAP = -1.2345e307  # Stands for a missing value where only numbers can be written.
+_FEWEST_FOR_ARRAYS = 1_500
+_END = -91_827_364
 
 
 def looks_numeric(cell: str) -> bool:
@@ -97,23 +101,26 @@ class RowParser:
         self._missing = MISSING_NUMBER | {spelling.strip().lower() for spelling in missing}
         self.not_amplified = False  # Whether a cell said so, as only qPCR does.
         self._gaps: list[str] = []  # The spellings of "missing" met so far.
-        self._json = simdjson.Parser()
         # A missing value that is spelled as a number, such as -999.
         self._codes = [float(plain) for spelling in missing if (plain := style.plain(spelling))]
 
     def quickly(self, text: str, separator: str, count: int) -> Floats | None:
         """None unless `text` is exactly `count` plain numbers.
 
-        A row of numbers is nearly a JSON array. simdjson reads that several times faster than a CSV
+        A row of numbers is nearly a JSON array. orjson reads that faster than a CSV
         parser does, and its grammar is strict, so anything doubtful is left to `carefully`.
         """
-        if "[" in text or (separator != "," and _OTHER_MARK[self._style.decimal] in text):
+        if separator != "," and _OTHER_MARK[self._style.decimal] in text:
             return None
         if self._style.decimal == ",":
             if separator == ",":
                 return None
             text = text.replace(",", ".")
         text = text.replace(separator, ",")
+        # A number that is long is seldom alone, and trying costs more than it saves on a short row.
+        is_short = count > _FEWEST_FOR_ARRAYS and len(text) < 9 * count
+        if is_short and (short := short_numbers(text)) is not None:
+            return self._without_codes(short) if len(short) == count else None
         gaps = False
         if self._gaps:
             text, before = f",{text},", len(text)
@@ -121,13 +128,21 @@ class RowParser:
                 text = text.replace(gap, f",{_GAP},").replace(gap, f",{_GAP},")
             text = text[1:-1]
             gaps = len(text) != before
-        try:
-            values = np.frombuffer(self._json.parse(f"[{text}]").as_buffer(of_type="d"))  # type: ignore[union-attr]
-        except (ValueError, TypeError, RuntimeError):
+        if "r" in text or "s" in text:  # JSON's true and false would pass for 1 and 0.
             return None
-        if len(values) != count:
+        try:
+            values = np.frombuffer(struct.Struct(f"{count}d").pack(*orjson.loads(f"[{text}]")))
+        except (ValueError, struct.error):
             return None
         return self._without_codes(np.where(values == _GAP, np.nan, values) if gaps else values)
+
+    def many(self, rows: Sequence[str], separator: str, count: int) -> Floats | None:
+        """As `quickly`, for many rows. A mark after each shows that none lent a cell to the next."""
+        text = f"{separator}{_END}{separator}".join(rows)
+        values = self.quickly(f"{text}{separator}{_END}", separator, len(rows) * (count + 1))
+        if values is None or (values[count :: count + 1] != _END).any():
+            return None
+        return values.reshape(len(rows), -1)[:, :count]
 
     def carefully(self, cells: Sequence[str]) -> tuple[Floats, list[int]]:
         """The values, and the positions of the cells that are neither a number nor missing."""

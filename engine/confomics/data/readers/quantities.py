@@ -2,8 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
-from itertools import combinations
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -18,30 +17,35 @@ Families = dict[str, dict[int, str]]  # For each quantity, the sample of each of
 _SEVERAL = Vendor("Several columns for each sample", (), ())
 _ONE_SAMPLE = Vendor("One sample", (), ())
 _UNNAMED = "Values"
-_WIDEST, _MOST_UNKNOWN_KINDS, _FAR_APART = 20_000, 8, 30
+_WIDEST, _MOST_UNKNOWN_KINDS, _FAR_APART, _FEWEST_VALUES = 20_000, 8, 30, 20
 _AFFIXES = (r"(?P<sample>.+)[ ._:-]+(?P<kind>[^\W\d_]+)", r"(?P<kind>[^\W\d_]+)[ ._:-]+(?P<sample>.+)")
 
 
 def find_families(layout: Layout, hints: Hints) -> tuple[Families, bool]:
     """The quantities, and whether the first is known to be the best."""
-    if len(layout.measured) > _WIDEST or not layout.header.line:
+    if len(layout.measured) > _WIDEST:
         return {}, False
     headings = dict(zip(layout.measured, layout.labels, strict=True))
-    if known := _by_words(headings):
-        listed = [
-            name for name, columns in known.items() if any(headings[at] in hints.known for at in columns)
-        ]
-        return ({}, False) if len(listed) > 1 else (known, True)
-    if any(heading in hints.known for heading in headings.values()):
-        return {}, False
-    return next((found for found in _by_affix(headings) if _far_apart(found, layout)), {}), False
+    known = _by_words(headings)
+    listed = [name for name, columns in known.items() if any(headings[at] in hints.known for at in columns)]
+    if known or any(heading in hints.known for heading in headings.values()):
+        return {} if len(listed) > 1 else known, True
+    for families in _by_affix(headings):
+        if 0 < _most_alike(families, layout) < len(families):
+            return families, False
+    # Columns that are mostly unlike each other are no samples of one study.
+    each = {heading: {at: ""} for at, heading in headings.items()}
+    if 1 < len(each) <= _MOST_UNKNOWN_KINDS and not (layout.header.line and _numbered(headings.values())):
+        return each if 0 < _most_alike(each, layout) <= len(each) / 2 else {}, False
+    return {}, False
 
 
 def choose_family(families: Families, ranked: bool, options: FileOptions, file: str) -> Reading:
     offered = tuple(families)
     wanted = options.quantity or (offered[0] if ranked else None)
     if wanted is None:
-        raise WhichQuantity(f"“{file}” has columns of very different kinds for each sample.", offered)
+        each = "for each sample" if any(families[offered[0]].values()) else "as a file of one sample has"
+        raise WhichQuantity(f"“{file}” has columns of very different kinds of number, {each}.", offered)
     name = next((name for name in offered if name.lower() == wanted.lower()), None)
     if name is None:
         raise WhichQuantity(f"“{file}” has no quantity called “{wanted}”.", offered)
@@ -54,8 +58,9 @@ def choose_family(families: Families, ranked: bool, options: FileOptions, file: 
 
 def _by_words(headings: dict[int, str]) -> Families:
     named = {at: heading for at, heading in headings.items() if not words.only_describes(heading)}
-    if not named:
-        ranks = {at: rank for at, heading in headings.items() if (rank := words.rank(heading))}
+    ranks = {at: rank for at in headings if at not in named and (rank := words.rank(headings[at]))}
+    worded = all(words.quantity_and_sample(heading)[0] for heading in named.values())
+    if not named or (ranks and len(named) == 1 and worded and not _numbered(named.values())):
         return {headings[at]: {at: ""} for at in sorted(ranks, key=lambda at: ranks[at])}
     families: Families = defaultdict(dict)
     for at, heading in named.items():
@@ -68,7 +73,9 @@ def _by_words(headings: dict[int, str]) -> Families:
     twins = {at: heading for at, heading in plain.items() if heading in stems}
     if len(twins) > max(1, len(plain) / 2):
         families[_UNNAMED], measures[_UNNAMED], most = plain, (2, False, 0), len(plain)
-    elif most < max(2, len(plain)):
+    elif len(measures) == 1 and sum(_numbered([heading]) for heading in plain.values()) > 1:
+        return {}  # Expr_1, Expr_2, Ctrl_1, Ctrl_2.
+    elif most < max(min(2, len(named)), len(plain)):
         return {}
     # The means of two groups beside twenty samples are no choice.
     full = [name for name in measures if len(families[name]) > most / 2]
@@ -88,16 +95,25 @@ def _by_affix(headings: dict[int, str]) -> Iterator[Families]:
             yield alike
 
 
-def _far_apart(families: Families, layout: Layout) -> bool:
-    """Tumours and normal tissues are named in the same way, but their values are alike."""
+def _numbered(headings: Iterable[str]) -> bool:
+    return all(any(map(str.isdigit, heading)) for heading in headings)
+
+
+def _most_alike(families: Families, layout: Layout) -> int:
+    """How many at most agree in size and in being whole numbers; 0 if too few rows show it.
+
+    Tumours and normal tissues are named like two quantities, but their values are alike.
+    """
     rows = [cells for _, cells in layout.header.below if len(cells) >= len(layout.header.names)]
-    sizes, whole = [], set()
+    kinds = []
     for columns in families.values():
-        cells = (layout.style.plain(clean(row[at])) for row in rows[:100] for at in list(columns)[:20])
+        cells = (layout.style.plain(clean(row[at])) for row in rows for at in list(columns)[:6])
         values = np.abs([float(cell) for cell in cells if cell])
         values = values[(values > 0) & np.isfinite(values)]
-        if len(values) < 10:
-            return False
-        sizes.append(float(np.median(values)))
-        whole.add(bool((values == np.round(values)).all()))
-    return len(whole) > 1 or any(max(pair) > _FAR_APART * min(pair) for pair in combinations(sizes, 2))
+        if len(values) < _FEWEST_VALUES:
+            return 0
+        kinds.append((bool((values % 1 == 0).all()), float(np.median(values))))
+    return max(
+        sum(whole == other and size <= larger < _FAR_APART * size for other, larger in kinds)
+        for whole, size in kinds
+    )

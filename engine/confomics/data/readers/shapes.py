@@ -63,6 +63,7 @@ def _of_vendor(
     layout = find_layout(table, replace(options, decimal=".", id_column=None), hints, header)
     if any(quantity.heading == REST for quantity in vendor.quantities):
         numbers = set(layout.measured) - set(matching(vendor.describing, headings))
+        numbers -= set(range(max(matching(vendor.after, headings), default=-1) + 1))
         headings = [name if at in numbers else "" for at, name in enumerate(headings)]
     try:
         reading = choose(vendor, headings, options.quantity, table.name)

@@ -22,7 +22,8 @@ _CONTROL = re.compile(
     r"[\W_]*\d*(?:\.\w{1,5})?",
     re.IGNORECASE,
 )
-_FEATURES_SEEN, _FEWEST_FEATURES, _SAMPLES_SEEN, _MOST_DOUBTED = 1_000, 30, 60, 200
+_FEATURES_SEEN, _FEWEST_FEATURES, _SAMPLES_SEEN, _MOST_DOUBTED = 600, 30, 24, 60
+_FEATURES_SUMMED = 80
 _EDGE = 3
 _FAR = 10  # Times larger or smaller than any other sample.
 
@@ -58,8 +59,7 @@ def _unlike(part: Part, in_columns: bool, spared: Collection[str], gone: set[int
     usual = [at for at in range(len(samples)) if at not in described and at not in gone]
     if not usual:
         return {}
-    numbered = sum(digits[at] for at in usual) >= max(2, 0.6 * len(usual))
-    odd_names = {at for at in range(len(samples)) if numbered and not digits[at]}
+    odd_names = _unnumbered(digits, usual)
     patterns = Counter(map(names.pattern, samples))
     edges = {
         at
@@ -70,16 +70,19 @@ def _unlike(part: Part, in_columns: bool, spared: Collection[str], gone: set[int
     if not doubted:
         return {}
     seen = part.values[:, :: len(part.features) // _FEATURES_SEEN + 1].astype(np.float64)
+    few = seen[:, :: seen.shape[1] // _FEATURES_SUMMED + 1]
     core = [at for at in usual if at not in odd_names]
     found = {}
     for at in doubted[:_MOST_DOUBTED]:
         others = [other for other in core if other != at]
-        plainly = at in described and not digits[at] and (len(samples[at]) > 3 or at in odd_names)
+        # SEM is also a cell line, so a short word must stand apart from the samples.
+        apart = at in odd_names or not usual[0] < at < usual[-1]
+        plainly = at in described and not digits[at] and (described[at] > 3 or apart)
         if plainly:
             found[at] = "are named as statistics or descriptions"
         elif in_columns and len(part.features) > 5 and (np.diff(part.values[at]) == 1).all():
             found[at] = "only count the rows"
-        elif len(others) >= 3 and _sums_up(seen[at], seen[others]):
+        elif len(others) >= 3 and _sums_up(few[at], few[others]):
             found[at] = "sum up the others"
         elif len(others) >= 2 and (in_columns or at in described):
             signs = _value_signs(seen[at], seen[others[:: len(others) // _SAMPLES_SEEN + 1]])
@@ -88,8 +91,17 @@ def _unlike(part: Part, in_columns: bool, spared: Collection[str], gone: set[int
     return found
 
 
-def _described(samples: Sequence[str], digits: Sequence[bool]) -> set[int]:
-    """Names with a word such as `mean` or `length` that the samples do not share."""
+def _unnumbered(digits: Sequence[bool], usual: Sequence[int]) -> set[int]:
+    """Names without a number around those with one, and among them if nearly all have one."""
+    numbered = [at for at in usual if digits[at]]
+    if len(numbered) < 2:
+        return set()
+    among = sum(not digits[at] for at in usual if numbered[0] < at < numbered[-1]) <= len(numbered) / 30
+    return {at for at, has in enumerate(digits) if not has and (among or not numbered[0] < at < numbered[-1])}
+
+
+def _described(samples: Sequence[str], digits: Sequence[bool]) -> dict[int, int]:
+    """Names with a word such as `mean` that the samples do not share, and the length of that word."""
     each = [set(words.words_of(name)) for name in samples]
     numbered = Counter(word for own, has_digit in zip(each, digits, strict=True) if has_digit for word in own)
     everywhere = Counter(word for own in each for word in own)
@@ -98,7 +110,11 @@ def _described(samples: Sequence[str], digits: Sequence[bool]) -> set[int]:
         for word in everywhere.keys() & (words.STATISTICS | set(words.MEASURES))
         if len(word) > 2 and numbered[word] < 3 and everywhere[word] <= len(samples) / 2
     }
-    return {at for at, name in enumerate(samples) if each[at] & telling or words.only_describes(name)}
+    return {
+        at: len(name) if bare else max(map(len, each[at] & telling))
+        for at, name in enumerate(samples)
+        if (bare := words.only_describes(name)) or each[at] & telling
+    }
 
 
 def _sums_up(values: Floats, others: Floats) -> bool:

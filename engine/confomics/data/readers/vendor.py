@@ -49,6 +49,7 @@ class Vendor:
     shape: Orientation | Literal["lines"] = "samples-in-columns"
     symbol: str = ""
     describing: str = ""  # Headings of numbers that are no samples, beside `REST`.
+    after: str = ""  # The heading after which `REST` begins.
     aside: tuple[Aside, ...] = ()
     footer: tuple[str, ...] = ()  # Rows that describe the columns.
     missing: tuple[str, ...] = ()

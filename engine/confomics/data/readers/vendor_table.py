@@ -188,7 +188,7 @@ VENDORS = (
         ("accession",),
         (
             _intensity("Abundances (Normalized)", r"abundances normalized (?!count)(.+)"),
-            _intensity("Abundance", r"abundance (?!ratio)(.+)"),
+            _intensity("Abundance", r"abundance (f\d+(?: .+)?)"),
             _intensity("Abundances (Scaled)", r"abundances scaled (.+)"),
         ),
         ("accession",),
@@ -243,6 +243,27 @@ VENDORS = (
             Aside("wells marked as omitted", "samples", "true", "omit|omitted"),
         ),
         repeats="replicate",
+    ),
+    Vendor(
+        "LightCycler results",
+        ("pos", "name", "cp"),
+        (Quantity("Ct", "cp", "ct"),),
+        _QPCR_TARGET,
+        ("name",),
+        "lines",
+        aside=(Aside("wells that are not included", "samples", "false", "include"),),
+        repeats="replicate",
+    ),
+    Vendor(
+        "MS-DIAL alignment",
+        ("alignment id", "ms ms spectrum"),
+        (_intensity("Height or area", REST),),
+        ("alignment id",),
+        after="ms ms spectrum",
+        aside=(
+            Aside("blanks, pools and standards", "samples", "blank|qc|standard", "file type"),
+            Aside("statistics of the classes", "samples", "average|stdev", "batch id"),
+        ),
     ),
     Vendor(
         "NanoString counts",
@@ -317,6 +338,21 @@ VENDORS = (
         ),
         ("name",),
         absent_is_zero=True,
+    ),
+    Vendor(
+        "Kraken report",
+        ("reads of the clade", "taxon"),
+        (Quantity("Reads", "reads of the clade", "counts"), Quantity("Percent", "percent", "proportions")),
+        ("taxon",),
+        absent_is_zero=True,
+    ),
+    Vendor(
+        "mothur shared file",
+        ("group", "num ?(?:otu|asv)s"),
+        (Quantity("Reads", REST, "counts"),),
+        sample=("group",),
+        shape="samples-in-rows",
+        describing="num ?(?:otu|asv)s",
     ),
     Vendor(
         "Mutation annotation format (MAF)",

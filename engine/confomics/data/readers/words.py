@@ -17,13 +17,14 @@ STATISTICS = word_set(
     stderr se sem cv rsd variance deviation iqr range rank lod loq lloq uloq missing freq frequency
     prevalence detection detected coverage length mass weight mw mz rt retention charge ppm error peptides
     psm psms spectral spectra beads nbeads flag flags quality number index position percent percentage
-    build snr statistic tstat"""
+    build snr statistic tstat
+    conf ci"""
 )
 # These only qualify the others.
 QUALIFIERS = word_set(
     """raw norm normalized normalised scaled corrected adj adjusted log log2 log10 total unique razor
-    relative est estimated expected read peak of per n no num data change protein gene sequence peptide
-    time val"""
+    relative est estimated expected read peak of per n no num data change protein gene sequence peptide time
+    val lo hi lower upper million mapped mirna"""
 )
 
 _WORD = re.compile(r"log(?:2|10)|[A-Z]?[a-z]{3,}(?=[A-Z][a-z]{2})|[^\W_]+")
