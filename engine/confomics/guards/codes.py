@@ -77,7 +77,7 @@ def doubtful_codes(texts: Iterable[str]) -> tuple[str, ...]:
 
 
 def synonyms(texts: Iterable[str]) -> dict[str, str]:
-    """Each rarer spelling, with the commonest that means the same. Case alone is not judged here."""
+    """Each rarer spelling, with the commonest that means the same. Case and spacing are not judged here."""
     counts = Counter(text for text in texts if text and math.isnan(_number(text)))
     keys = {_key(text) for text in counts}
     present = [group & keys for group in _SAME if len(group & keys) > 1]
@@ -90,7 +90,7 @@ def synonyms(texts: Iterable[str]) -> dict[str, str]:
         text: usual
         for usual, *others in spellings.values()
         for text in others
-        if text.casefold() != usual.casefold()
+        if text.casefold().split() != usual.casefold().split()
     }
 
 
