@@ -19,6 +19,10 @@ _BY_VERSION = "without the Ensembl version"
 _BY_SPELLING = "as R spells them"
 _BY_SYMBOL = "by another symbol of the gene"
 _BY_GENE = "by their gene"
+_AS_ADOPTED = "as when the model was adopted"
+_NOT_AS_ADOPTED = "otherwise than when the model was adopted"
+
+Sources = tuple[tuple[str, ...], ...]  # For each feature, a site's names for it; none where it is the same.
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +48,7 @@ class Matching:
     @property
     def other_platform(self) -> bool:
         """Whether features were matched by their gene, and so may have been measured in another way."""
-        return _BY_GENE in self.ways.values()
+        return bool({_BY_GENE, _NOT_AS_ADOPTED} & set(self.ways.values()))
 
     def sources(self, at: int) -> list[str]:
         """The dataset's names for one of the model's features."""
@@ -89,8 +93,12 @@ class Matching:
         return (Finding("features-matched", "info", message),)
 
 
-def match_features(features: Sequence[str], symbols: Sequence[str], dataset: Dataset) -> Matching:
+def match_features(
+    features: Sequence[str], symbols: Sequence[str], dataset: Dataset, sources: Sources = ()
+) -> Matching:
     """`symbols` has one for each feature, or is empty. Each feature of the dataset serves in one way only."""
+    if sources:
+        return _as_adopted(features, symbols, dataset, sources)
     if tuple(features) == dataset.features:
         return Matching(features, dataset, np.arange(len(features)))
     column_of = {name: at for at, name in enumerate(dataset.features)}
@@ -99,6 +107,28 @@ def match_features(features: Sequence[str], symbols: Sequence[str], dataset: Dat
     if np.count_nonzero(exact >= 0) < min(len(features), len(column_of)):
         for wanted, offered in paired_blocks(features, dataset):
             _Search(matching, symbols, wanted, offered).run()
+    return matching
+
+
+def _as_adopted(
+    features: Sequence[str], symbols: Sequence[str], dataset: Dataset, sources: Sources
+) -> Matching:
+    """The guarantee was earned on the site's own probes, so those are read again, and no others."""
+    column_of = {name: at for at, name in enumerate(dataset.features)}
+    others = {
+        at: [column_of[name] for name in names]
+        for at, names in enumerate(sources)
+        if names and all(name in column_of for name in names)
+    }
+    if others:
+        pairs = zip(features, sources, strict=True)
+        exact = np.array([-1 if names else column_of.get(name, -1) for name, names in pairs], np.intp)
+        return Matching(features, dataset, exact, others, dict.fromkeys(others, _AS_ADOPTED))
+    matching = match_features(features, symbols, dataset)
+    for at in np.flatnonzero(matching.found).tolist():
+        if sources[at]:
+            matching.others.setdefault(at, [int(matching.exact[at])])
+            matching.ways[at], matching.exact[at] = _NOT_AS_ADOPTED, -1
     return matching
 
 
