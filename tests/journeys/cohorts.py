@@ -19,6 +19,8 @@ def write_cohort(
     rng = np.random.default_rng(seed)
     responds = np.arange(samples) % 2 == 1
     values = rng.normal(8, 1, (genes, samples)) + np.linspace(0, 4, genes)[:, None]
+    if repeated:
+        values[:, samples // 2 :] = values[:, : samples // 2] + rng.normal(0, 0.6, (genes, samples // 2))
     values[0:10:2] += 2 * responds
     values[1:10:2] -= 2 * responds
     ids = [f"{name}-{number:03}" for number in range(samples)]

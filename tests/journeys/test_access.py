@@ -37,7 +37,7 @@ def test_pages_fit_and_controls_are_named_even_with_long_names(user, tmp_path):
     long = "<b>" + "Müller_α_" * 18
     inspect(user.window)
     step = user.ask(write_cohort(tmp_path, "cohort_" * 12, outcome=long), long)
-    user.press(step.more.toggle.text())
+    user.unfold(step.more)
     for button in ("Next", "Next", "Advanced", "Run analysis", "Predict new samples", "Close"):
         inspect(user.window)
         user.press(button)

@@ -18,7 +18,7 @@ def test_infliximab(user, public_data, tmp_path):
         "label",
         features="shortlist",
     )
-    user.press(step.more.toggle.text())
+    user.unfold(step.more)
     user.choose(step.samples.validation, "holdout")
     user.choose(step.samples.holdout.column, "paper_split")
     step.samples.holdout.values.tick(["test"])

@@ -63,7 +63,7 @@ def test_a_shortlist_is_noticed_and_a_fixed_panel_can_be_vouched_for(user, cohor
 def test_rule_out_and_rule_in_set_each_class_s_level_within_what_the_cohort_supports(user, cohort):
     user.ask(cohort, "response")
     user.press("Next")
-    user.press("The clinical question: rule out, rule in, prevalence")
+    user.unfold(user.page.confidence.fold)
     step = user.page.confidence
 
     def misses():
@@ -90,10 +90,29 @@ def test_rule_out_and_rule_in_set_each_class_s_level_within_what_the_cohort_supp
     assert user.run().requested == spec
 
 
+def test_picks_are_asked_for_a_class_or_a_side_of_the_threshold_and_come_back(user, cohort):
+    for outcome, pick in (("response", "responder"), ("dose", "below")):
+        user.ask(cohort, outcome)
+        user.press("Next")
+        user.unfold(user.page.confidence.fold)
+        clinical = user.page.confidence.clinical
+        user.choose(clinical.pick, pick)
+        clinical.pick_error.choose(0.2)
+        if outcome == "dose":
+            assert "threshold" in user.page.hint.text()
+            clinical.threshold.setText("28")
+        settle()
+        user.press("Next")
+        spec = user.run().requested
+        assert (spec.pick, spec.pick_error) == (pick, 0.2)
+        user.press("Change settings")
+        assert user.run().requested == spec
+
+
 def test_a_level_for_a_class_does_not_outlast_the_class(user, cohort):
     step = user.ask(cohort, "grade")
     user.press("Next")
-    user.press("The clinical question: rule out, rule in, prevalence")
+    user.unfold(user.page.confidence.fold)
     user.press("Rule it out")
     user.press("Back")
     user.choose(step.values.rows.choices["low"], "exclude")

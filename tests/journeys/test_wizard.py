@@ -64,7 +64,7 @@ def test_every_advanced_option_has_a_control_and_settings_come_back_in_a_duplica
     step = user.ask(cohort, "grade", features="shortlist")
     user.choose(step.values.rows.choices["HI"], ("high",))
     user.choose(step.values.rows.choices["n.d."], "unknown")
-    user.press(step.more.toggle.text())
+    user.unfold(step.more)
     user.choose(step.samples.subset.column, "sex")
     assert not user.page.next_button.isEnabled()
     step.samples.subset.values.tick(["F"])
@@ -106,7 +106,7 @@ def test_every_advanced_option_has_a_control_and_settings_come_back_in_a_duplica
     user.review("80%", **advanced)
     user.press("Back")
     user.choose(user.page.confidence.group, "sex")
-    user.press("The clinical question: a threshold")
+    user.unfold(user.page.confidence.fold)
     user.page.confidence.clinical.threshold.setText("30")
     settle()
     user.press("Next")
@@ -134,7 +134,7 @@ def test_values_can_be_left_out_or_kept_apart_by_case(user, cohort):
 
 def test_a_second_dataset_is_answered_as_a_new_cohort(user, cohort, tmp_path):
     step = user.ask(cohort, "response")
-    user.press(step.more.toggle.text())
+    user.unfold(step.more)
     user.choose(step.samples.validation, "second")
     user.press("Next")
     assert not user.page.next_button.isEnabled()

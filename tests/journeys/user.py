@@ -120,6 +120,9 @@ class User:
         press(self.window, text)
         settle()
 
+    def unfold(self, fold):
+        self.press(fold.toggle.text())
+
     def menu(self, text):
         (action,) = [
             it for it in self.window.menuBar().findChildren(QAction) if it.text().replace("&", "") == text

@@ -1,4 +1,4 @@
-"""The clinical question: which error matters most, how common the condition is, or which value to exceed."""
+"""The clinical question: which error matters most, how common the condition is, and whom to pick."""
 
 from collections.abc import Mapping, Set
 from functools import partial
@@ -16,7 +16,9 @@ from confomics_desktop.widgets.text import ElidedLabel, Label
 
 BALANCED, RULE_OUT, RULE_IN = "balanced", "rule-out", "rule-in"
 _LENIENT, _LEAST_GAP = 0.8, 0.1  # The level for the error that matters less, and how far below it lies.
-_LOWEST, _HIGHEST = options_of(AnalysisSpec)["class_levels"].limits or (0, 1)
+_OPTIONS = options_of(AnalysisSpec)
+_LOWEST, _HIGHEST = _OPTIONS["class_levels"].limits or (0, 1)
+_NOBODY = (None, "Nobody")
 _PURPOSES = {
     BALANCED: "Every class is missed equally seldom.",
     RULE_OUT: "Few patients with “{}” are missed, so another answer can be trusted.",
@@ -34,7 +36,11 @@ class ClinicalQuestion(Card):
         self.condition = Choice()
         self.purpose = Radios([(BALANCED, "Balanced"), (RULE_OUT, "Rule it out"), (RULE_IN, "Rule it in")])
         self.prevalence, self.threshold = NumberBox("As in this cohort", "Prevalence"), NumberBox("None")
+        self.pick = Choice([_NOBODY])
+        self.pick_error = Share(*_OPTIONS["pick_error"].limits or (0, 1), decimals=1)
         self.misses: dict[str, Share] = {}
+        self._captions: dict[str, Label] = {}
+        self._wanted_pick: str | None = None
         self._supported: Mapping[str, float] = {}
         self._levels: dict[str, float] = {}
         self._confidence, self._wanted_condition = AnalysisSpec.confidence, ""
@@ -45,13 +51,16 @@ class ClinicalQuestion(Card):
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._share = holder(row(self.prevalence, Label("% of those tested", wrap=False)))
         self._top = Form(90, condition=self.condition, purpose=self.purpose)
-        self._bottom = Form(90, prevalence=self._share, threshold=self.threshold)
+        self._bottom = Form(
+            90, prevalence=self._share, threshold=self.threshold, pick=self.pick, pick_error=self.pick_error
+        )
         super().__init__("", self._top, self._meaning, self._limits, self._bottom)
         self.purpose.choose(BALANCED)
         for control in (self.condition, self.purpose):
             control.changed.connect(self._apply_purpose)
-        for box in (self.prevalence, self.threshold):
+        for box in (self.prevalence, self.threshold, self.pick_error):
             box.changed.connect(self.changed)
+        self.pick.changed.connect(self._on_pick)
 
     @property
     def applies(self) -> bool:
@@ -65,6 +74,11 @@ class ClinicalQuestion(Card):
             self.purpose.choose(BALANCED)
             self.prevalence.clear()
             self.threshold.clear()
+            sides = [(side, f"Those likely to lie {side} the threshold") for side in ("above", "below")]
+            self.pick.set_options([_NOBODY, *([] if "threshold" in foreign else sides)])
+            self.pick.choose(None)
+            self.pick_error.choose(AnalysisSpec.pick_error)
+            self._on_pick()
         for part in (self._top, self._meaning, self._limits):
             part.setVisible("class_levels" not in foreign)
         self._bottom.show_row(self._share, "prevalence" not in foreign)
@@ -79,7 +93,10 @@ class ClinicalQuestion(Card):
         self.condition.set_options((name, name) for name in supported)
         with QSignalBlocker(self.condition):
             self.condition.choose(wanted)
+        self.pick.set_options([_NOBODY, *((name, f"Those likely to be “{name}”") for name in supported)])
+        self.pick.choose(self._wanted_pick)
         clear(self._grid)
+        self._captions = {name: Label(wrap=False) for name in supported}
         self.misses = {name: self._add_limit(line, name) for line, name in enumerate(supported)}
         self._apply_purpose()
 
@@ -90,15 +107,20 @@ class ClinicalQuestion(Card):
     def obstacle(self) -> str:
         if (share := self.prevalence.value) is not None and not 0.001 <= share <= 99.999:
             return "The prevalence must lie between 0 and 100%."
+        if self._wanted_pick and "threshold" not in self._foreign and not self.threshold.text().strip():
+            return "Give the threshold for the picks."
         return self.prevalence.obstacle() or self.threshold.obstacle()
 
     def fields(self) -> dict[str, Any]:
         share, condition = self.prevalence.value, self.condition.value or self._wanted_condition
         stated = share is not None and condition and not self.obstacle()
+        pick = None if self.obstacle() else self._wanted_pick
         return {
             "class_levels": tuple(pair for pair in self._levels.items() if pair[1] != self._confidence),
             "prevalence": ((condition, round(share / 100, 8)),) if share and stated else (),
             "threshold": self.threshold.value,
+            "pick": pick,
+            "pick_error": self.pick_error.chosen if pick else AnalysisSpec.pick_error,
         }
 
     def fill(self, spec: AnalysisSpec) -> None:
@@ -109,14 +131,22 @@ class ClinicalQuestion(Card):
             self._wanted_condition = name
             self.prevalence.choose(round(100 * share, 6))
         self.threshold.choose(spec.threshold)
+        self.pick.choose(spec.pick)
+        self._wanted_pick = spec.pick
+        self.pick_error.choose(spec.pick_error)
+
+    def _on_pick(self) -> None:
+        self._wanted_pick = self.pick.value
+        self._bottom.show_row(self.pick_error, self.pick.value is not None)
+        self.changed.emit()
 
     def _add_limit(self, line: int, name: str) -> Share:
         box, best = Share(1 - _HIGHEST, 1 - _LOWEST, decimals=1), self._supported[name]
         box.setAccessibleName(f"Most missed of {name}")
         box.changed.connect(partial(self._on_own_limit, name))
-        support = f"the cohort allows {percent(round(1 - best, 3))}" if best else "too few patients"
+        support = f"{percent(round(1 - best, 3))} is possible" if best else "too few patients"
         parts = (
-            Label("Miss at most", wrap=False),
+            self._captions[name],
             box,
             ElidedLabel(f"of “{name}”"),
             Label(support, "muted", wrap=False),
@@ -143,6 +173,8 @@ class ClinicalQuestion(Card):
                 name: max(_LOWEST, min(level, self._supported[name])) for name, level in wished.items()
             }
         for name, box in self.misses.items():
+            alarm = name != condition and len(self.misses) == 2
+            self._captions[name].setText("False alarms in at most" if alarm else "Miss at most")
             with QSignalBlocker(box):
                 box.choose(1 - self._levels.get(name, self._confidence))
         self._meaning.setText(_PURPOSES[purpose].format(condition))

@@ -86,7 +86,7 @@ class ConfidenceStep(Step):
         self._classes = "class_levels" not in foreign
         self.clinical.forget(foreign)
         self.fold.setVisible(self.clinical.applies)
-        asks = "rule out, rule in, prevalence" if self._classes else "a threshold"
+        asks = "rule out, rule in, prevalence, picks" if self._classes else "a threshold, picks"
         self.fold.toggle.setText(f"The clinical question: {asks}")
 
     def show_check(self, checked: Check) -> None:
@@ -117,7 +117,8 @@ class ConfidenceStep(Step):
         self.guarantee.choose(spec.guarantee)
         self.group.choose(spec.group)
         self.clinical.fill(spec)
-        self.fold.toggle.setChecked(bool(spec.class_levels or spec.prevalence) or spec.threshold is not None)
+        asked = spec.class_levels or spec.prevalence or spec.pick or spec.threshold is not None
+        self.fold.toggle.setChecked(bool(asked))
 
     @property
     def _guarantee_is_open(self) -> bool:

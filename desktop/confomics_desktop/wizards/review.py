@@ -105,10 +105,12 @@ class ReviewStep(Step):
             ("Patient", spec.patient_column or "A different one for each sample"),
             ("Site", spec.site_column or ""),
             ("Also uses", listing(spec.covariates)),
+            ("Subgroups", listing(spec.subgroups)),
             ("Also tested on", tested_on),
             ("Confidence", level_in_words(spec, plan)),
             ("Prevalence", ", ".join(f"{percent(share)} “{name}”" for name, share in spec.prevalence)),
             ("Threshold", "" if spec.threshold is None else f"{spec.threshold:g}"),
+            ("Picks", f"“{spec.pick}”, at most {percent(spec.pick_error)} wrong" if spec.pick else ""),
         ]
         add(self._asked, facts(asked))
         if proposal:

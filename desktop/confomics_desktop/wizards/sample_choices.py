@@ -7,10 +7,11 @@ from PySide6.QtWidgets import QWidget
 
 from confomics import AnalysisSpec, Selection
 from confomics_desktop.widgets.card import Card
-from confomics_desktop.widgets.form import Form
+from confomics_desktop.widgets.form import FACT_WIDTH, Form
 from confomics_desktop.widgets.inputs import Choice, TickList
-from confomics_desktop.widgets.layouts import column
+from confomics_desktop.widgets.layouts import column, halves
 from confomics_desktop.wizards.columns import Tallies, column_options, value_options
+from confomics_desktop.wizards.kinds.controls import LABEL_WIDTH
 
 NOTHING, HOLDOUT, SECOND_DATASET = "nothing", "holdout", "second"
 
@@ -69,15 +70,9 @@ class SampleChoices(Card):
             ]
         )
         self.covariates, self.subgroups = TickList(most_rows=4), TickList(most_rows=3)
-        form = Form(
-            subset=self.subset,
-            validation=self.validation,
-            holdout=self.holdout,
-            covariates=self.covariates,
-            subgroups=self.subgroups,
-        )
-        super().__init__("", form)
-        self._form = form
+        self._form = Form(LABEL_WIDTH, subset=self.subset, validation=self.validation, holdout=self.holdout)
+        self._columns = Form(FACT_WIDTH, covariates=self.covariates, subgroups=self.subgroups)
+        super().__init__("", halves([self._form], [self._columns], spacing=48))
         for control in (self.subset, self.validation, self.holdout, self.covariates, self.subgroups):
             control.changed.connect(self._on_changed)
         self._on_changed()
@@ -91,7 +86,7 @@ class SampleChoices(Card):
         self.holdout.offer(tallies, outcome)
         for ticks in (self.covariates, self.subgroups):
             ticks.set_options(column_options(tallies, [outcome, patient]))
-            self._form.show_row(ticks, ticks.count() > 0)
+            self._columns.show_row(ticks, ticks.count() > 0)
 
     def obstacle(self) -> str:
         if self.subset.column.value is not None and not self.subset.selection:

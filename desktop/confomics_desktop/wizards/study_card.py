@@ -44,10 +44,10 @@ class StudyCard(Card):
         self._found = NO_COLUMN
         self._own_answers: set[Choice] = set()  # They outlast a new suggestion.
         self._note, self._switches = Label("", "muted"), column(spacing=4)
-        form = Form(FACT_WIDTH, patient=self.patient, site=self.site)
-        parts = (form, self._note, 2, question("preselected", self.features), self.findings, self._switches)
-        super().__init__("About the study", *parts)
-        self._form = form
+        self._form = Form(FACT_WIDTH, site=self.site)
+        columns = (Form(FACT_WIDTH, patient=self.patient), self._note, self._form)
+        chosen = question("preselected", self.features)
+        super().__init__("About the study", *columns, 2, chosen, self.findings, self._switches)
         for choice in (self.patient, self.site):
             choice.changed.connect(lambda choice=choice: self._on_answer(choice))
         self.features.changed.connect(self.changed)
@@ -136,5 +136,5 @@ class StudyCard(Card):
             patients = counted(distinct(counts) + counts[""], "patient")
             self._note.setText(f"{found}{counted(counts.total(), 'sample')} from {patients}.")
         else:
-            unseen = "No repeated patients were found. If there are some, choose the column that names them."
+            unseen = "No repeated patients were found. If there are some, choose their column."
             self._note.setText(unseen if self._found == NO_COLUMN else "")
