@@ -45,6 +45,10 @@ class Target(ABC):
     def loss(self, outputs: Floats) -> float:
         return float(np.square(outputs - self.aims).sum())
 
+    def pull(self, outputs: Floats) -> tuple[Floats, float]:
+        """The gradient of the log-likelihood in the raw outputs, and a bound on its curvature."""
+        return self.aims - outputs, 1.0
+
     def link(self, held_out: Floats) -> LinearFit:
         """From least-squares estimates of the aims to raw outputs."""
         return LinearFit(np.eye(1), np.zeros(1))
@@ -120,6 +124,9 @@ class ClassTarget(Target):
     def loss(self, outputs: Floats) -> float:
         return super().loss(softmax(outputs))
 
+    def pull(self, outputs: Floats) -> tuple[Floats, float]:
+        return self.aims - softmax(outputs), 0.5
+
     def link(self, held_out: Floats) -> LinearFit:
         """Linear discriminant analysis: least squares alone hides a class that lies between two others."""
         sizes = self.aims.sum(axis=0)
@@ -178,6 +185,10 @@ class SurvivalTarget(Target):
         """Minus the log of Cox's partial likelihood."""
         risks, at_risk = self._at_risk(outputs[:, 0])
         return float(np.log(at_risk[self.ranks] / risks)[self.events > 0].sum())
+
+    def pull(self, outputs: Floats) -> tuple[Floats, float]:
+        expected = self.expected_events(outputs[:, 0])
+        return (self.events - expected)[:, None], float(expected.max())
 
     def _at_risk(self, log_risks: Floats) -> tuple[Floats, Floats]:
         """Relative risks, and their total over those who are still followed at each distinct time."""

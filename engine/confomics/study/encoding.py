@@ -9,7 +9,7 @@ import numpy as np
 from confomics.arrays import Bools, Ints, Matrix
 from confomics.caching import cached
 from confomics.data.dataset import Block, Dataset, take
-from confomics.data.matching import Matching, match_features
+from confomics.data.matching import Matching, Sources, match_features
 from confomics.data.value_kind import noise_floor, value_kind
 from confomics.findings import Refusal, listing
 from confomics.models.transforms import transform
@@ -60,6 +60,7 @@ class Encoding:
     treatments: tuple[Treatment, ...]
     covariates: tuple[Covariate, ...]
     kept: Ints  # The columns that `apply` gives, counting the features and then the covariates.
+    sources: Sources = ()  # Of an adopted model, whose site names the features otherwise.
 
     @classmethod
     def of(
@@ -80,7 +81,7 @@ class Encoding:
         return np.concatenate([wanted for _, wanted, _ in self._by_block(self.kept[columns])])
 
     def match(self, dataset: Dataset) -> Matching:
-        matching = match_features(self.features, self.symbols, dataset)
+        matching = match_features(self.features, self.symbols, dataset, self.sources)
         if self.features and not matching.found.any():
             raise Refusal(
                 "no-shared-features",
