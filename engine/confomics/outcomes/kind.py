@@ -106,6 +106,10 @@ class Outcome(ABC):
     def at_new_site(self, truth: Truth, rows: Ints) -> Self:
         """With room for these local outcomes. Refuses those that the model has no place for."""
 
+    def on_scale_of(self, fit: Scorer) -> Self:
+        """For a site that adopts this fit, and so cannot choose what it predicts."""
+        return self
+
     def strata(self, observed: Floats) -> Ints:
         """What splits balance and pools go by: the position in `classes`, where there are any."""
         return np.zeros(len(observed), np.int64)

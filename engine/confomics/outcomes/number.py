@@ -124,6 +124,9 @@ class Number(Outcome):
             highest=self.highest if values.max() <= self.highest else math.inf,
         )
 
+    def on_scale_of(self, fit: Scorer) -> Self:
+        return replace(self, scale=fit.scale.form)
+
     def settled(self, question: Question, room: Room) -> Self:
         if question.guarantee == "per-class":
             message = "A numeric outcome has no classes to guarantee."
