@@ -1,13 +1,14 @@
 """Which patients fit, which calibrate and which are tested. A patient is always on one side only."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from confomics.arrays import Ints
 from confomics.caching import cached
 from confomics.conformal.ranks import patients_needed
+from confomics.outcomes.kind import Outcome
 
 LARGEST_CALIBRATION_SHARE = 0.6
 _MOST_JURORS = 12
@@ -55,6 +56,11 @@ class Roster:
     def pools(self) -> Ints:
         """A split that looks at the labels is valid only within the classes or groups that it balances."""
         return self._cells(self.strata if self.per_class else np.zeros_like(self.strata))
+
+    def suited_to(self, outcome: Outcome) -> "Roster":
+        if (share := outcome.blind_share(self.level, len(self.drawn))) is None:
+            return replace(self, per_class=outcome.guarantee == "per-class")
+        return replace(self, per_class=False, calibration_share=max(share, self.calibration_share))
 
     def final_random(self) -> np.random.Generator:
         return np.random.default_rng([self.seed, 2])

@@ -22,15 +22,22 @@ from confomics.models.transforms import mid_ranks
 from confomics.options import AUTO
 from confomics.outcomes.bag import Bag
 from confomics.outcomes.evidence import Answers, Evidence
-from confomics.outcomes.kind import UNSEEN_CLASS, Outcome, Promise, Refits, Room, Truth, patient_means
+from confomics.outcomes.kind import (
+    UNSEEN_CLASS,
+    Outcome,
+    Promise,
+    Refits,
+    Room,
+    Truth,
+    above_zero,
+    patient_means,
+)
 from confomics.outcomes.question import Question
 from confomics.outcomes.scorer import Scored
 from confomics.outcomes.texts import MOST_CLASSES, meanings, spelling_key, to_number, unify_spellings
 
 FEWEST_FOR_OWN_LEVEL = 9  # A smaller class cannot be learned, and would enter most regions.
 _BY_SIZE = np.array(["none", "single", "uncertain", "withheld"])
-# Cross-validated predictions share their training data, which makes the test too eager at 5%.
-_BETTER_THAN_CHANCE = 0.01
 
 # The p-values with the given classes ranked among their own, and the least that each could be.
 Ranking = Callable[[Container[int]], tuple[Floats, Floats]]
@@ -228,10 +235,7 @@ class Classes(Outcome):
         # Folds differ in their class shares, which the support without features holds and nothing else.
         support = np.log(plain + 1e-12) - np.log(without + 1e-12)
         ranks = np.column_stack([mid_ranks(column.round(9)) - 0.5 for column in support.T])
-        gains = patient_means(((members - members.mean(axis=0)) * ranks).sum(axis=1), patients)
-        error = gains.std(ddof=1) / math.sqrt(len(gains))
-        p_value = math.erfc(gains.mean() / (error + 1e-300) / math.sqrt(2)) / 2
-        return p_value, "useful" if p_value <= _BETTER_THAN_CHANCE else "not shown"
+        return above_zero(patient_means(((members - members.mean(axis=0)) * ranks).sum(axis=1), patients))
 
     def misfit(self, plain: Floats, observed: Floats) -> Floats:
         return -plain[np.arange(len(plain)), self.strata(observed)]

@@ -1,5 +1,6 @@
 """What every kind of outcome offers."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -20,6 +21,8 @@ from confomics.outcomes.question import Question
 from confomics.outcomes.scorer import HeldOut, Scored, Scorer
 
 UNSEEN_CLASS = -1
+# Cross-validated predictions share their training data, which makes the test too eager at 5%.
+_BETTER_THAN_CHANCE = 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +60,7 @@ class Promise:
     restriction: str = ""  # "have one of the same classes"
     own_levels: tuple[tuple[str, float], ...] = ()  # Classes whose level is worth naming.
     note: str = ""
+    caveat: str = ""  # Why the level is only approximate, if it is.
 
 
 class Refits(Protocol):
@@ -114,10 +118,17 @@ class Outcome(ABC):
         """What splits balance and pools go by: the position in `classes`, where there are any."""
         return np.zeros(len(observed), np.int64)
 
+    def truth_of(self, observed: Floats) -> Floats:
+        return observed[:, 0]
+
     # Planning.
 
     @abstractmethod
     def settled(self, question: Question, room: Room) -> Self: ...
+
+    def blind_share(self, level: float, patients: int) -> float | None:
+        """Where a split must not look at the classes: the least share of the patients that calibrates."""
+        return None
 
     def refit_cost(self, learner: type[Learner]) -> tuple[int, int] | None:
         """The fits for a new sample and for a labelled one; None if exact refits are not possible."""
@@ -165,6 +176,10 @@ class Outcome(ABC):
         """What a file that is handed on may keep: in order of score, and no patient's own value."""
         ordered = held_out.take(np.lexsort((*np.atleast_2d(held_out.plain.T), held_out.truth)))
         return replace(ordered, patients=renumbered(ordered.patients))
+
+    def unlinked(self, calibration: Calibration) -> Calibration:
+        """The same answers, from scores that give no patient's outcome away."""
+        return calibration
 
     # Judging a fit.
 
@@ -217,6 +232,13 @@ def renumbered(patients: Ints) -> Ints:
     """In order of appearance, since the usual numbers follow the patients' names."""
     _, first, patient = np.unique(patients, return_index=True, return_inverse=True)
     return first.argsort().argsort()[patient]
+
+
+def above_zero(gains: Floats) -> tuple[float, str]:
+    """A `signal` from what the model gains for each patient."""
+    error = gains.std(ddof=1) / math.sqrt(len(gains))
+    p_value = math.erfc(gains.mean() / (error + 1e-300) / math.sqrt(2)) / 2
+    return p_value, "useful" if p_value <= _BETTER_THAN_CHANCE else "not shown"
 
 
 def patient_means(values: Floats, patients: Ints) -> Floats:

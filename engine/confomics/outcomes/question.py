@@ -17,6 +17,46 @@ class Question:
         "never used as a feature. Samples whose outcome is blank get a prediction too.",
         metavar="COLUMN",
     )
+    event: str | None = option(
+        None,
+        "Event column",
+        "For a time of follow-up: the column that says whether it ended with the event, such as death or "
+        "relapse, or only with the last contact. It is found unless you name one.",
+        metavar="COLUMN",
+    )
+    event_value: tuple[str, ...] = option(
+        (),
+        "The event is",
+        "The value that means that the event happened. Words such as “Dead” or “1:DECEASED” are recognised.",
+        metavar="VALUE",
+    )
+    horizon: float | None = option(
+        None,
+        "Horizon",
+        "The time by which the event is ruled in or out, in the units of the follow-up. The more patients "
+        "are lost before it, the fewer get a single answer.",
+        metavar="TIME",
+    )
+    start: str | None = option(
+        None,
+        "Start date",
+        "Where the outcome is the date of the event or of the last contact: the column with the date on "
+        "which follow-up began. Times are then in days.",
+        metavar="COLUMN",
+    )
+    last_seen: str | None = option(
+        None,
+        "Last contact",
+        "Where the outcome is blank for patients without the event: the column with their last contact.",
+        metavar="COLUMN",
+    )
+    order: tuple[str, ...] = option(
+        (),
+        "Order",
+        "For grades or stages: every class, from the lowest to the highest. Answers are then ranges without "
+        "a gap, such as “grade 2 or higher”.",
+        metavar="LOW ... HIGH",
+    )
     unlabelled: tuple[str, ...] = option(
         (),
         "Codes for unknown",
@@ -132,6 +172,13 @@ class Question:
         "Scales each interval by an estimate of how hard that sample is to predict.",
         advanced=True,
     )
+    censoring_weights: bool = option(
+        False,
+        "Censoring weights (approximate)",
+        "For a time to an event. More patients get a single answer, but the level is then approximate: it "
+        "assumes that being lost to follow-up has nothing to do with a patient's outlook.",
+        advanced=True,
+    )
     batch_control: bool = option(
         False,
         "Control errors among single answers",
@@ -147,4 +194,4 @@ class Question:
 
     @property
     def outcome_columns(self) -> tuple[str, ...]:
-        return (self.outcome,)
+        return tuple(filter(None, (self.outcome, self.event, self.start, self.last_seen)))

@@ -72,7 +72,7 @@ def propose(dataset: Dataset, spec: AnalysisSpec, new: Dataset | None = None) ->
     if spec.weighted and new is None and not len(study.held_out):
         raise Refusal("bad-setting", "Weights are estimated from a new cohort.", "Add one, or turn them off.")
     plan = make_plan(study, new_samples)
-    splits = plan.method.splits(study.roster(plan.outcome.guarantee == "per-class"))
+    splits = plan.method.splits(study.roster(per_class=False).suited_to(plan.outcome))
     used = np.concatenate([study.labelled, study.unlabelled, study.held_out])
     covariates = tuple(make_covariate(study.dataset, name, study.labelled, used) for name in spec.covariates)
     encoding = Encoding.of(study.dataset, plan.treatments, covariates)

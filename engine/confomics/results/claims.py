@@ -66,7 +66,8 @@ def _claim(made: Run | Model, conditions: Conditions, level: float) -> Claim:
     like = "the local patients" if plan.adopted else "the training patients"
     also = promise.restriction and f", and {promise.restriction}"
     words += f" They must come from the same population as {like}{also}."
-    if caveat := plan.method.caveat(promise.level, [pool.calibrating for pool in counts.pools]):
+    pooled = [pool.calibrating for pool in counts.pools]
+    if caveat := plan.method.caveat(promise.level, pooled) or promise.caveat:
         return Claim("untested", f"For about {words} {caveat}")
     if doubts := conditions.in_state("untested"):
         reason = " ".join(doubt.text for doubt in doubts)

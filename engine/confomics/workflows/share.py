@@ -39,13 +39,14 @@ def shareable(model: Model, progress: Progress = SILENT) -> Model:
         model = replace(model, id=model_id(model.id, "alone"), findings=tuple(findings))
     predictor = alone.predictor
     held_out = predictor.held_out and alone.plan.outcome.shareable(predictor.held_out, model.spec)
+    calibration = alone.plan.outcome.unlinked(_unordered(predictor.calibration))
     sizes = model.counts.class_patients or (model.counts.patients,)
     return replace(
         model,
         plan=alone.plan,
         counts=alone.counts,
         figures=alone.figures,
-        predictor=replace(predictor, calibration=_unordered(predictor.calibration), held_out=held_out),
+        predictor=replace(predictor, calibration=calibration, held_out=held_out),
         reference=model.reference.shareable(),
         feature_use=tuple(_without_small_classes(use, sizes) for use in model.feature_use),
         patient_data=None,
@@ -106,11 +107,11 @@ def _split(model: Model, refitting: RefittingPredictor, progress: Progress) -> A
         seed=spec.seed,
     )
     outcome = settled(model.plan.outcome, spec, INDUCTIVE, roster, observed)
-    roster = replace(roster, per_class=outcome.guarantee == "per-class")
+    roster = roster.suited_to(outcome)
     split = roster.hold_back(rows, roster.final_random())
     problem = Problem(
         refitting.values,
-        observed[:, 0],
+        outcome.truth_of(observed),
         observed,
         rows,
         groups,
@@ -165,7 +166,7 @@ def _own_figures(
 
 def _unordered(calibration: Calibration) -> Calibration:
     """In order of score, since the order of the rows follows the samples' ids."""
-    ordered = calibration.take(np.lexsort((*np.atleast_2d(calibration.scores.T), calibration.labels)))
+    ordered = calibration.take(np.lexsort((*np.atleast_2d(calibration.scores.T)[::-1], calibration.labels)))
     return replace(ordered, patients=renumbered(ordered.patients))
 
 

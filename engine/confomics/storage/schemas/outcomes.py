@@ -22,15 +22,13 @@ from confomics.storage.schemas.fits import PIPELINE
 
 _FORM = Choice("plain", "log", "log1p")
 EVERY_OUTCOME: dict[str, Schema] = {"classes": TEXTS, "guarantee": Choice("overall", "per-class")}
+EVERY_CLASSES: dict[str, Schema] = EVERY_OUTCOME | {
+    "score": Choice("hinge", "margin", "aps"),
+    "ranked_apart": Many(WHOLE),
+    "own_levels": FLAG,
+}
 OUTCOME = OneOf(
-    Record(
-        "classes",
-        Classes,
-        **EVERY_OUTCOME,
-        score=Choice("hinge", "margin", "aps"),
-        ranked_apart=Many(WHOLE),
-        own_levels=FLAG,
-    ),
+    Record("classes", Classes, **EVERY_CLASSES),
     Record(
         "number",
         Number,
