@@ -4,7 +4,7 @@ from datetime import date, timedelta
 import numpy as np
 import pytest
 
-from confomics.guards.batches import confounded, find_site
+from confomics.guards.batches import confounded, confounded_column, find_site
 from confomics.models.targets import ClassTarget, NumberTarget
 from tests.simulated import dataset
 
@@ -77,3 +77,11 @@ def test_a_site_is_preferred_to_a_plate_and_needs_groups_worth_leaving_out():
     assert find_site(data, ROWS, ()) == "centre"
     assert find_site(data, ROWS[::3], ()) == find_site(data, ROWS, ("centre",)) == "plate"
     assert find_site(data, ROWS, ("centre", "plate")) is None
+
+
+def test_a_column_of_the_sheet_is_checked_before_it_is_the_outcome():
+    data = dataset(
+        NOISE, y=np.where(ROWS % 9, ILL, "unknown"), dose=ILL + NOISE[:, 0] / 4, sex=ROWS % 2, plate=ILL
+    )
+    assert [name for name in data.annotations if confounded_column(data, name)] == ["y", "dose"]
+    assert confounded_column(data, "y")[0].subjects == ("plate",)
