@@ -1,0 +1,67 @@
+"""How well cross-validated predictions discriminate, as one term for each patient.
+
+The mean of the terms is the figure, and their spread gives its standard error (its influence function). So two
+models are compared by the differences of their terms, which for an AUC is the test of DeLong and others (1988).
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from confomics.arrays import Bools, Floats, Ints
+from confomics.conformal.curves import sample_weights
+
+_PAIRS_AT_ONCE = 1_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Merit:
+    """Higher is better, and 1 is perfect."""
+
+    name: str
+    chance: float  # What a useless model gets.
+    terms: Floats  # NaN where no pair of patients can be compared.
+
+
+def concordance(name: str, risks: Floats, times: Floats, events: Bools, patients: Ints, folds: Ints) -> Merit:
+    """Harrell's C. Only patients of one fold are paired, since each fold's model has a scale of its own."""
+    patient = np.unique(patients, return_inverse=True)[1]
+    weights = sample_weights(patient)
+    right, paired = np.zeros((2, len(risks)))
+    for fold in np.unique(folds):
+        rows = np.flatnonzero(folds == fold)
+        cases = rows[events[rows]]
+        for first in np.array_split(cases, len(cases) * len(rows) // _PAIRS_AT_ONCE + 1):
+            own, other = times[first, None], times[rows]
+            pairs = (own < other) | ((own == other) & ~events[rows])
+            ordered = pairs * (1 + np.sign(risks[first, None] - risks[rows])) / 2
+            for total, counted in ((right, ordered), (paired, pairs)):
+                total[first] += counted @ weights[rows]
+                total[rows] += weights[first] @ counted
+    if not (total_pairs := weights @ paired / 2):
+        return Merit(name, 0.5, np.full(patient.max() + 1, np.nan))
+    value = weights @ right / 2 / total_pairs
+    influence = np.bincount(patient, weights * (right - value * paired)) / total_pairs
+    return Merit(name, 0.5, value + len(influence) * influence)
+
+
+def mean_auc(support: Floats, labels: Ints, patients: Ints, folds: Ints) -> Merit:
+    """Of each class against the rest."""
+    each = [
+        concordance("", support[:, label], 1.0 * (labels != label), labels == label, patients, folds).terms
+        for label in (np.unique(labels) if support.shape[1] > 2 else [1])
+    ]
+    known = [terms for terms in each if not np.isnan(terms[0])] or each
+    return Merit("AUC" if support.shape[1] == 2 else "Mean AUC", 0.5, np.mean(known, axis=0))
+
+
+def explained_share(predicted: Floats, truth: Floats, patients: Ints) -> Merit:
+    patient = np.unique(patients, return_inverse=True)[1]
+    weights = sample_weights(patient)
+    errors, spread = (
+        np.bincount(patient, weights * np.square(truth - centre))
+        for centre in (predicted, np.average(truth, weights=weights))
+    )
+    whole = spread.mean() or np.nan
+    left = errors.mean() / whole
+    return Merit("R²", 0.0, 1 - left - (errors - left * spread) / whole)

@@ -1,0 +1,45 @@
+"""Split conformal prediction for a model that was fitted elsewhere: every patient calibrates it."""
+
+from typing import ClassVar
+
+import numpy as np
+
+from confomics.arrays import Ints
+from confomics.conformal.ranks import patients_needed
+from confomics.methods.calibrated import calibrated
+from confomics.methods.method import Fit, Method, Repeat, Workload
+from confomics.methods.problem import Problem
+from confomics.methods.splits import Fold, Roster, Split, Splits
+from confomics.progress import Progress
+
+
+class Fixed(Method):
+    """Valid only with a learner that ignores the outcomes, so it is not among the methods to choose from."""
+
+    key: ClassVar[str] = "fixed"
+    label: ClassVar[str] = "Inductive, on your model's outputs"
+    leaves_one_out: ClassVar[bool] = True
+
+    def patients_needed(self, level: float, folds: int) -> int:
+        return patients_needed(level) + 1
+
+    def split(self, roster: Roster, training: Ints, random: np.random.Generator) -> tuple[Split, ...]:
+        return (Split(training[:0], training),)
+
+    def fitting(self, fold: Fold) -> Ints:
+        return fold.training[:0]
+
+    def fit(self, problem: Problem, splits: Splits, progress: Progress) -> Fit:
+        rows, answered = splits.roster.labelled, splits.roster.answered
+        predictor = calibrated(problem, problem.fit(rows, progress), [rows])
+        evidence = predictor.leave_one_out(problem, answered, progress)
+        return Fit(predictor, (Repeat(evidence, problem.patients[answered]),), ())
+
+    def seconds(self, work: Workload) -> float:
+        return work.patients * (3e-4 + 1e-7 * work.patients)
+
+    def words(self, fitting: int, calibrating: int) -> str:
+        return f"Inductive conformal prediction used all {calibrating:,} patients to calibrate"
+
+
+FIXED = Fixed()
