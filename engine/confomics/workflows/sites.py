@@ -106,7 +106,7 @@ def _answered(
         roster, labelled=rows, drawn=drawn, answered=rows, groups=problem.groups, per_class=False
     )
     outcome = settled(problem.outcome, spec, method, roster, problem.observed)
-    roster = replace(roster, per_class=outcome.guarantee == "per-class")
+    roster = roster.suited_to(outcome)
     fold = replace(fold, splits=method.split(roster, rows, roster.final_random()))
     predictor = _predictor(replace(problem, outcome=outcome), method, roster, fold, progress)
     evidence = predictor.evidence(
