@@ -78,7 +78,7 @@ class Commands(ProjectCommands):
         ways: dict[str, tuple[Callable[[Progress], Any], Callable]] = {
             "dataset": (partial(project.dataset, entry.id), DatasetPage),
             "analysis": (
-                lambda step: with_count(project, project.run(entry.id, step), saved=True),
+                lambda step: with_count(project, project.run(entry.id, step)),
                 ResultsPage,
             ),
             "model": (

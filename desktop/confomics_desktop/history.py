@@ -13,6 +13,7 @@ T = TypeVar("T")
 class _Attempt:
     outcome: str
     data: frozenset[str]  # A file that is imported again, or given another sheet, is the same data.
+    model: str  # The same settings give the same id, and are no further try.
     tried: int
 
     def like(self, other: "_Attempt") -> bool:
@@ -22,20 +23,22 @@ class _Attempt:
 _read: WeakKeyDictionary[Project, dict[tuple[int, str], _Attempt | None]] = WeakKeyDictionary()
 
 
-def with_count(project: Project, run: T, saved: bool) -> T:
+def with_count(project: Project, run: T) -> T:
     """An analysis with `tried` brought up to date. Deleted ones still count, if a later one is left."""
     if not isinstance(run, Analysis):
         return run
     own = _attempt(run)
     stored = (_stored(project, entry) for entry in project.entries() if entry.run_kind == "analysis")
-    alike = [attempt.tried for attempt in stored if attempt and attempt.like(own)]
-    return replace(run, tried=max([len(alike), *alike]) + (0 if saved else 1))
+    alike = [attempt for attempt in stored if attempt and attempt.like(own)]
+    models = {attempt.model for attempt in alike}
+    before = max([len(models), *(attempt.tried for attempt in alike)])
+    return replace(run, tried=before + (own.model not in models))
 
 
 def _attempt(run: Analysis) -> _Attempt:
     origin = run.provenance
     data = frozenset((*origin.data_hashes[:1], *(source.sha256 for source in origin.sources[:1])))
-    return _Attempt(run.spec.outcome, data, run.tried or 1)
+    return _Attempt(run.spec.outcome, data, origin.model_id, run.tried or 1)
 
 
 def _stored(project: Project, entry: Entry) -> _Attempt | None:

@@ -62,7 +62,7 @@ def save_products(project: Project, products: Sequence[Product], progress: Progr
         new_id = save_dataset(project, product.new, progress)
         if isinstance(result.content, Run):
             entry = project.add_analysis(
-                with_count(project, result.content, saved=False),
+                with_count(project, result.content),
                 model.content if model else None,
                 free_name(project, "analysis", result.name),
                 dataset_id=dataset_id,

@@ -3,6 +3,7 @@ import json
 import subprocess
 import sys
 from argparse import ArgumentParser
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
@@ -11,9 +12,11 @@ import numpy as np
 import pytest
 from pypdf import PdfReader
 
-from confomics.findings import Finding
+from confomics import AnalysisSpec, Finding, Selection, load_model
+from confomics_desktop.cli import analyse
 from confomics_desktop.cli.data_options import add_data_options
 from confomics_desktop.cli.main import main
+from confomics_desktop.cli.spec_options import spec_from
 from confomics_desktop.cli.terminal import Terminal
 from tests.simulated import annotated, cohort
 
@@ -139,6 +142,69 @@ def test_recalibrating_never_replaces_the_parent_model(random, tmp_path, files, 
     assert command("recalibrate", model, matrix, "--samples", sheet, "--out", tmp_path) == 2
     assert "would replace an input" in capsys.readouterr().err
     assert model.read_bytes() == before
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+@pytest.mark.parametrize("fault", [KeyboardInterrupt, OSError(28, "No space left on device")], ids=repr)
+def test_a_rerun_that_fails_leaves_every_earlier_result(tmp_path, files, monkeypatch, fault):
+    def fail(*_, **__):
+        raise fault
+
+    question = ("analyse", files[0], "--samples", files[1], "--outcome", "site", "--out", tmp_path / "out")
+    assert command(*question) == 0
+    before = contents(tmp_path / "out")
+    monkeypatch.setattr(
+        "confomics_desktop.cli.results.save_model", fail
+    )  # The other files are written by then.
+    assert command(*question, "--confidence", "0.8") in (2, 130)
+    assert contents(tmp_path / "out") == before
+
+
+def test_two_commands_at_once_leave_the_results_of_one(tmp_path, files):
+    question = ("analyse", files[0], "--samples", files[1], "--outcome", "site", "--out", tmp_path / "out")
+    with ThreadPoolExecutor() as pool:
+        ended = list(pool.map(lambda level: in_a_process(*question, "--confidence", level), ("80%", "90%")))
+    assert [(one.returncode, one.stderr) for one in ended] == [(0, b"")] * 2
+    model = load_model(tmp_path / "out" / "model.cfm")
+    assert model.patient_data and len(contents(tmp_path / "out")) == 5
+    assert model.id in (tmp_path / "out" / "summary.json").read_text("utf-8")
+    assert model.id in "".join(
+        page.extract_text() for page in PdfReader(tmp_path / "out" / "report.pdf").pages
+    )
+
+
+def test_analyses_with_other_settings_are_counted_and_a_repeat_is_not(tmp_path, files):
+    def count(outcome, *settings):
+        command(
+            "analyse", files[0], "--samples", files[1], "--outcome", outcome, *settings, "--out", tmp_path
+        )
+        return results(tmp_path)[1]["analyses_run"]
+
+    assert [count("site"), count("site", "--seed", 1), count("site"), count("gene0")] == [1, 2, 2, 1]
+
+
+def test_every_option_of_version_0_1_means_the_same():
+    parser = ArgumentParser()
+    analyse.add_arguments(parser)
+    typed = (
+        "a.csv b.csv --samples s.csv --out o --new n.csv m.csv --new-samples t.csv --outcome y --task classes "
+        "--patient p --preselected --unlabelled ? --exclude x --merge a=b --keep-case --lowest -1 --highest 2.5 "
+        "--subset t=u --subset t=v --covariate age --holdout h=1 --confidence 97.5% --guarantee per-class "
+        "--group g --method cross --model svm --features all --transform log-cpm --outcome-scale log1p "
+        "--score aps --tune --normalised --batch-control --weighted --calibration-share 0.3 --folds 5 "
+        "--repeats 2 --seed 7"
+    )
+    assert spec_from(parser.parse_args(typed.split()), AnalysisSpec) == AnalysisSpec(
+        "y", task="classes", patient="p", preselected=True, unlabelled=("?",), excluded=("x",),
+        merged=(("a", "b"),), keep_case=True, lowest=-1, highest=2.5, subset=Selection("t", ("u", "v")),
+        covariates=("age",), holdout=Selection("h", ("1",)), confidence=0.975, guarantee="per-class", group="g",
+        method="cross", learner="svm", features=0, transform="log-cpm", outcome_scale="log1p", score="aps",
+        tune=True, normalised=True, batch_control=True, weighted=True, calibration_share=0.3, folds=5,
+        repeats=2, seed=7,
+    )  # fmt: skip
 
 
 def test_a_command_needs_no_display(tmp_path, files, monkeypatch):

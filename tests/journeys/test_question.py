@@ -154,6 +154,6 @@ def test_names_say_how_analyses_differ_and_each_knows_how_many_were_run(user, co
         "response in study – South held out, run 2",
         "dose in study",
     ]
-    for position, tried in ((0, 3), (2, 3), (3, 1)):
+    for position, tried in ((0, 2), (2, 2), (3, 1)):
         user.show("analysis", position)
         assert user.page.run.tried == tried

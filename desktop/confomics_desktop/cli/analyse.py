@@ -7,6 +7,7 @@ from pathlib import Path
 from confomics import AnalysisSpec, Refusal, load_dataset
 from confomics.workflows.analyse import analyse
 from confomics_desktop.cli.data_options import read_options
+from confomics_desktop.cli.ledger import with_count
 from confomics_desktop.cli.results import WITH_MODEL, add_input_and_output, prepare_folder, write_results
 from confomics_desktop.cli.spec_options import add_spec_options, spec_from
 
@@ -38,4 +39,4 @@ def execute(args: argparse.Namespace) -> None:
         else None
     )
     analysis = analyse(dataset, spec, progress.part(0.2, 0.9), new)
-    write_results(args, analysis.run, analysis.model)
+    write_results(args, with_count(analysis.run), analysis.model)
