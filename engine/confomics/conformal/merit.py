@@ -1,7 +1,7 @@
 """How well cross-validated predictions discriminate, as one term for each patient.
 
-The mean of the terms is the figure, and their spread gives its standard error (its influence function). So two
-models are compared by the differences of their terms, which for an AUC is the test of DeLong and others (1988).
+The mean of the terms is the figure, and their spread gives its standard error (its influence function).
+Two models are compared by the differences of their terms, as DeLong and others (1988) compare two AUCs.
 """
 
 from dataclasses import dataclass
@@ -9,9 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from confomics.arrays import Bools, Floats, Ints
+from confomics.conformal.censored import concordances
 from confomics.conformal.curves import sample_weights
-
-_PAIRS_AT_ONCE = 1_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,14 +29,7 @@ def concordance(name: str, risks: Floats, times: Floats, events: Bools, patients
     right, paired = np.zeros((2, len(risks)))
     for fold in np.unique(folds):
         rows = np.flatnonzero(folds == fold)
-        cases = rows[events[rows]]
-        for first in np.array_split(cases, len(cases) * len(rows) // _PAIRS_AT_ONCE + 1):
-            own, other = times[first, None], times[rows]
-            pairs = (own < other) | ((own == other) & ~events[rows])
-            ordered = pairs * (1 + np.sign(risks[first, None] - risks[rows])) / 2
-            for total, counted in ((right, ordered), (paired, pairs)):
-                total[first] += counted @ weights[rows]
-                total[rows] += weights[first] @ counted
+        right[rows], paired[rows] = concordances(times[rows], events[rows], risks[rows], weights[rows])
     if not (total_pairs := weights @ paired / 2):
         return Merit(name, 0.5, np.full(patient.max() + 1, np.nan))
     value = weights @ right / 2 / total_pairs

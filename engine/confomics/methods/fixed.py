@@ -36,7 +36,7 @@ class Fixed(Method):
         return Fit(predictor, (Repeat(evidence, problem.patients[answered]),), ())
 
     def seconds(self, work: Workload) -> float:
-        return work.patients * (3e-4 + 1e-7 * work.patients)
+        return 1e-4 * work.patients
 
     def words(self, fitting: int, calibrating: int) -> str:
         return f"Inductive conformal prediction used all {calibrating:,} patients to calibrate"

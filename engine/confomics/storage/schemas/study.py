@@ -1,6 +1,7 @@
 """What was asked, what was decided, and where the guarantee stands. Runs and models share these."""
 
 from confomics.methods import METHODS
+from confomics.methods.fixed import FIXED
 from confomics.results.conditions import Condition, Conditions
 from confomics.results.features import FeatureUse
 from confomics.results.plan import Counts, Plan, Pool
@@ -83,7 +84,7 @@ PLAN = Record(
     "Plan",
     Plan,
     outcome=OUTCOME,
-    method=Keyed(METHODS),
+    method=Keyed({**METHODS, FIXED.key: FIXED}),
     recipe=RECIPE,
     treatments=Many(TREATMENT),
     reason=TEXT,
