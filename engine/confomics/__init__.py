@@ -15,6 +15,7 @@ _NAMES = {
     "data.load": ("attach_sheets", "load_dataset"),
     "files": ("replacing", "replacing_together", "require_writable"),
     "findings": ("Finding", "Refusal", "counted", "gravest_first", "listing", "percent"),
+    "guards.batches": ("confounded_column",),
     "options": ("AUTO", "Option", "options_of"),
     "outcomes.texts": ("MOST_CLASSES",),
     "planning.proposal": ("Check", "Proposal", "check"),

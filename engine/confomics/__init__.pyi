@@ -15,6 +15,7 @@ from confomics.findings import counted as counted
 from confomics.findings import gravest_first as gravest_first
 from confomics.findings import listing as listing
 from confomics.findings import percent as percent
+from confomics.guards.batches import confounded_column as confounded_column
 from confomics.options import AUTO as AUTO
 from confomics.options import Option as Option
 from confomics.options import options_of as options_of

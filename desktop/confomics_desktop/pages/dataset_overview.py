@@ -8,9 +8,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from confomics import Dataset, Finding, Floats, Matrix, Progress, counted
+from confomics import Dataset, Finding, Floats, Matrix, Progress, confounded_column, counted
 from confomics.data.pca import principal_components
-from confomics.data.quality import as_numbers, confounding, likely_outcome, missing_by_sample
+from confomics.data.quality import as_numbers, likely_outcome, missing_by_sample
 from confomics.data.value_kind import ValueKind, value_kind
 from confomics.report.document import (
     Axis,
@@ -91,7 +91,7 @@ def coloured(dataset: Dataset, seen: Overview, annotation: str) -> tuple[Figure,
     figure = components_figure(
         "Principal components", seen.components, seen.explained, groups, dataset.samples, caption
     )
-    return figure, confounding(dataset, annotation) if annotation else ()
+    return figure, confounded_column(dataset, annotation) if annotation else ()
 
 
 def _labels(cells: Sequence[str]) -> Sequence[str]:
