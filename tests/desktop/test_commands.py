@@ -190,8 +190,9 @@ def test_every_option_of_version_0_1_means_the_same():
     parser = ArgumentParser()
     analyse.add_arguments(parser)
     typed = (
-        "a.csv b.csv --samples s.csv --out o --new n.csv m.csv --new-samples t.csv --outcome y --task classes "
-        "--patient p --preselected --unlabelled ? --exclude x --merge a=b --keep-case --lowest -1 --highest 2.5 "
+        "a.csv b.csv --samples s.csv --out o --new n.csv m.csv --new-samples t.csv --outcome y "
+        "--task classes --patient p --preselected --unlabelled ? --exclude x --merge a=b --keep-case "
+        "--lowest -1 --highest 2.5 "
         "--subset t=u --subset t=v --covariate age --holdout h=1 --confidence 97.5% --guarantee per-class "
         "--group g --method cross --model svm --features all --transform log-cpm --outcome-scale log1p "
         "--score aps --tune --normalised --batch-control --weighted --calibration-share 0.3 --folds 5 "
@@ -200,10 +201,10 @@ def test_every_option_of_version_0_1_means_the_same():
     assert spec_from(parser.parse_args(typed.split()), AnalysisSpec) == AnalysisSpec(
         "y", task="classes", patient="p", preselected=True, unlabelled=("?",), excluded=("x",),
         merged=(("a", "b"),), keep_case=True, lowest=-1, highest=2.5, subset=Selection("t", ("u", "v")),
-        covariates=("age",), holdout=Selection("h", ("1",)), confidence=0.975, guarantee="per-class", group="g",
-        method="cross", learner="svm", features=0, transform="log-cpm", outcome_scale="log1p", score="aps",
-        tune=True, normalised=True, batch_control=True, weighted=True, calibration_share=0.3, folds=5,
-        repeats=2, seed=7,
+        covariates=("age",), holdout=Selection("h", ("1",)), confidence=0.975, guarantee="per-class",
+        group="g", method="cross", learner="svm", features=0, transform="log-cpm", outcome_scale="log1p",
+        score="aps", tune=True, normalised=True, batch_control=True, weighted=True,
+        calibration_share=0.3, folds=5, repeats=2, seed=7,
     )  # fmt: skip
 
 

@@ -7,10 +7,8 @@ from confomics import Analysis
 
 
 def with_count(run: Analysis) -> Analysis:
-    """Each leaves an empty file named by hashes, so the same command counts once and none waits for another."""
-    from confomics_desktop.locations import (
-        app_folder,
-    )  # It loads Qt, which a refused input need not wait for.
+    """Each leaves an empty file named by hashes, so a repeat counts once and no command waits for another."""
+    from confomics_desktop.locations import app_folder  # A refused input need not wait for Qt.
 
     origin = run.provenance
     question = hashlib.sha256(repr((origin.sources[0].sha256, run.spec.outcome)).encode()).hexdigest()[:24]
