@@ -3,12 +3,12 @@
 from functools import cache
 
 import numpy as np
-from confomics.analysis.predict import predict
-from confomics.analysis.recalibrate import recalibrate
-from confomics.analysis.run import run
-from confomics.analysis.spec import AnalysisSpec
 
 from confomics.data.dataset import Dataset, Source
+from confomics.study.spec import AnalysisSpec
+from confomics.workflows.adopt import adopt
+from confomics.workflows.analyse import analyse as run
+from confomics.workflows.predict import predict
 
 HOSTILE = ("=SUM(A1:A9)", "<b>bold</b>", "Müller-α", "Жук 2x4 -> fi")
 LONG = "Diffuse large B-cell lymphoma, not otherwise specified, germinal centre type"
@@ -79,7 +79,7 @@ _MAKERS = {
     "prediction": lambda: predict(analysis().model, cohort(50, seed=2, prefix="N")),
     "one sample": lambda: predict(analysis().model, cohort(1, seed=2, prefix="N", unknown=1)),
     "all withheld": lambda: predict(run(cohort(80, ()), spec()).model, cohort(20, (), offset=30, prefix="N")),
-    "recalibrated": lambda: recalibrate(analysis().model, _local()).run,
+    "recalibrated": lambda: adopt(analysis().model, _local()).run,
 }
 KINDS = tuple(_MAKERS)
 

@@ -7,16 +7,19 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QSlider, QTabWidget
 
-from confomics.analysis.results import Run
+from confomics import Finding, Run
 from confomics.arrays import Ints
-from confomics.findings import Finding, percent
-from confomics.report.describe import describe, describe_reading
-from confomics.report.document import Heading, Paragraph, Report
-from confomics.report.one_sample import describe_sample
-from confomics.report.reading import Reading, sample_names
-from confomics.report.records import predictions_table
+from confomics.findings import percent
+from confomics.report import (
+    Reading,
+    describe,
+    describe_reading,
+    describe_sample,
+    predictions_table,
+    write_csv,
+)
+from confomics.report.document import Paragraph, Report
 from confomics.report.sample_query import subsets
-from confomics.report.spreadsheet_text import write_csv
 from confomics_desktop import jobs
 from confomics_desktop.pages.report import WIDEST_PAGE, ExportingPage
 from confomics_desktop.pages.results_pdf_dialog import ask_pdf_path, remembered_options
@@ -27,14 +30,6 @@ from confomics_desktop.widgets.help import HelpButton
 from confomics_desktop.widgets.layouts import column, holder, row, scrolling
 from confomics_desktop.widgets.text import Label
 
-# Each tab with the sections that it shows.
-_TABS = {
-    "Summary": ("summary",),
-    "Coverage": ("coverage",),
-    "Features": ("features",),
-    "Shift": ("shift",),
-    "Methods": ("methods", "data"),
-}
 _LEVEL_HELP = (
     "How often the answers should hold the truth. A higher level makes fewer errors and sends more samples "
     "to an expert. Moving it refits nothing, and the report records the level that was chosen before the "
@@ -51,16 +46,10 @@ class ResultsPage(ExportingPage):
         self._describing = False
         self.tabs = QTabWidget()
         self.tabs.tabBar().setAccessibleName("Parts of the results")
-        self.views = {name: BlocksView([Paragraph("Working out the results…", "note")]) for name in _TABS}
+        self.views: dict[str, BlocksView] = {}
         self.samples = SamplesTab()
-        for name, view in self.views.items():
-            area = scrolling(view, widest=WIDEST_PAGE)
-            area.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-            area.setAccessibleName(name)
-            self.tabs.addTab(area, name)
-            view.picked.connect(self.samples.pick)
-            view.failed.connect(self.bar.show_finding)
-        self.tabs.insertTab(1, self.samples, "Samples")
+        self._view("Summary").set_blocks([Paragraph("Working out the results…", "note")])
+        self.tabs.addTab(self.samples, "Samples")
         self.samples.selected.connect(self._mark)
         self.samples.failed.connect(self.bar.show_finding)
         self.samples.pdf_wanted.connect(self._ask_sample_pdf)
@@ -90,6 +79,17 @@ class ResultsPage(ExportingPage):
         self.bar.write_pdf(
             path, lambda: describe_sample(Reading(run, level), sample_row), remembered_options()
         )
+
+    def _view(self, tab: str) -> BlocksView:
+        if tab not in self.views:
+            self.views[tab] = view = BlocksView()
+            area = scrolling(view, widest=WIDEST_PAGE)
+            area.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+            area.setAccessibleName(tab)
+            self.tabs.addTab(area, tab)
+            view.picked.connect(self.samples.pick)
+            view.failed.connect(self.bar.show_finding)
+        return self.views[tab]
 
     def _add_level_control(self) -> None:
         levels = self.run.levels
@@ -126,13 +126,11 @@ class ResultsPage(ExportingPage):
     def _show(self, described: tuple[Reading, Report]) -> None:
         self._describing = False
         self.reading, self.report = reading, report = described
-        sections = {section.key: section for section in report.sections}
-        for name, (first, *others) in _TABS.items():
-            more = (
-                block for key in others for block in (Heading(sections[key].title), *sections[key].blocks)
-            )
-            self.views[name].set_blocks([*sections[first].blocks, *more])
-        self.samples.show_section(reading, sections["samples"])
+        for tab, blocks in report.tabs.items():
+            if tab == "Samples":
+                self.samples.show_blocks(reading, blocks)
+            else:
+                self._view(tab).set_blocks(blocks)
         if reading.level != self.level:
             self._describe()
 
@@ -153,7 +151,9 @@ class ResultsPage(ExportingPage):
 
     def _ask_sample_pdf(self) -> None:
         current = self.samples.current
-        if current is not None and (path := ask_pdf_path(self, f"Sample {sample_names(self.run)[current]}")):
+        if current is None or self.reading is None:
+            return
+        if path := ask_pdf_path(self, f"Sample {self.reading.sample_names[current]}"):
             self.export_sample(current, path)
 
 

@@ -15,9 +15,9 @@ from PySide6.QtWidgets import (
 
 from confomics.arrays import Ints
 from confomics.findings import Finding, counted
-from confomics.report.document import Paragraph, Section, Table
+from confomics.report.document import Block, Paragraph, Table
 from confomics.report.one_sample import sample_blocks
-from confomics.report.reading import Reading, sample_names
+from confomics.report.reading import Reading
 from confomics.report.sample_query import Query, Subset, answer_filters, rows_for, subsets
 from confomics_desktop import jobs
 from confomics_desktop.renderers.screen import BlocksView
@@ -75,8 +75,8 @@ class SamplesTab(QWidget):
         self._set_up_table()
         self._lay_out()
 
-    def show_section(self, reading: Reading, section: Section) -> None:
-        *figures, table = section.blocks
+    def show_blocks(self, reading: Reading, blocks: list[Block]) -> None:
+        *figures, table = blocks
         assert isinstance(table, Table)
         if self._source is None:
             for key, label in answer_filters(reading).items():
@@ -243,7 +243,7 @@ class SamplesTab(QWidget):
             self.detail.set_blocks([Paragraph(_HINT, "note")])
         else:
             reading = self._source[0]
-            self._name.setText(f"Sample {sample_names(reading.run)[self.current]}")
+            self._name.setText(f"Sample {reading.sample_names[self.current]}")
             self.detail.set_blocks(sample_blocks(reading, self.current))
 
 

@@ -5,12 +5,8 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QApplication
 
-from confomics.analysis.results import Run
-from confomics.findings import Refusal
-from confomics.report import describe_reading
-from confomics.report.reading import Reading
-from confomics.report.records import predictions_table, write_summary
-from confomics.report.spreadsheet_text import write_csv
+from confomics import Refusal, Run
+from confomics.report import Reading, describe_reading, predictions_table, write_csv, write_summary
 from confomics_desktop.renderers.pdf import write_pdf
 
 

@@ -7,12 +7,19 @@ import numpy as np
 from confomics.arrays import Bools, Floats, Ints
 from confomics.conformal.metrics import Share, patient_share
 
+_PARTS = 10
 _PATIENTS_TO_A_BIN, _FEWEST_BINS, _MOST_BINS = 20, 3, 10
 
 
 def sample_weights(patients: Ints) -> Floats:
     """They add up to 1 for each patient."""
     return 1 / np.bincount(patients)[patients]
+
+
+def patient_parts(patients: Ints) -> list[Bools]:
+    """A few parts with whole patients, each of which can be judged by the rest."""
+    parts = np.unique(patients, return_inverse=True)[1] % _PARTS
+    return [parts == part for part in np.unique(parts)]
 
 
 @dataclass(frozen=True, eq=False)

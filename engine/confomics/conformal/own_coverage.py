@@ -17,6 +17,15 @@ def coverage_quantile(calibrating: int, level: float, share: float) -> float:
     return float(betaincinv(calibrating + 1 - missed, missed, share)) if missed else 1.0
 
 
+def patients_to_narrow(calibrating: int, level: float) -> int:
+    """About how many halve the gap between the level and the coverage that 95% of models reach."""
+    wanted = (level + coverage_quantile(calibrating, level, 0.05)) / 2
+    size = calibrating
+    while coverage_quantile(size, level, 0.05) < min(wanted, level - 1e-4) or size == calibrating:
+        size += max(1, size // 50)
+    return size
+
+
 def patients_to_assure(coverage: float, assurance: float = 0.95) -> int:
     """The fewest with which any level gives one model that coverage, with that assurance."""
     return math.ceil(math.log(1 - assurance) / math.log(coverage))

@@ -3,6 +3,7 @@
 import numpy as np
 
 from confomics.arrays import Bools, Floats, Ints
+from confomics.conformal.curves import patient_parts
 from confomics.conformal.ranks import patient_weights, weight_at_least
 
 
@@ -11,6 +12,14 @@ def pick_p_values(scores: Floats, responded: Bools, patients: Ints, new: Floats)
     weights, own = patient_weights(patients)
     higher = weight_at_least(scores[~responded], weights[~responded], new)
     return np.asarray((own + higher) / (own + weights.sum()), float)
+
+
+def left_out_pick_p_values(scores: Floats, responded: Bools, patients: Ints) -> Floats:
+    """For the held-out samples themselves, each from the outcomes of other patients only."""
+    p_values = np.empty(len(scores))
+    for own in patient_parts(patients):
+        p_values[own] = pick_p_values(scores[~own], responded[~own], patients[~own], scores[own])
+    return p_values
 
 
 def picked(p_values: Floats, error: float) -> Bools:

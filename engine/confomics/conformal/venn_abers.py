@@ -9,9 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from confomics.arrays import Bools, Floats, Ints
-from confomics.conformal.curves import sample_weights
-
-_PARTS = 20
+from confomics.conformal.curves import patient_parts, sample_weights
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,10 +42,8 @@ def probability_range(scores: Floats, events: Bools, new: Floats, patients: Ints
 
 def left_out_range(scores: Floats, events: Bools, patients: Ints) -> Range:
     """For the held-out samples themselves, each from the outcomes of other patients only."""
-    parts = np.unique(patients, return_inverse=True)[1] % _PARTS
     low, high = np.empty((2, len(scores)))
-    for part in np.unique(parts):
-        own = parts == part
+    for own in patient_parts(patients):
         found = probability_range(scores[~own], events[~own], scores[own], patients[~own])
         low[own], high[own] = found.low, found.high
     return Range(low, high)

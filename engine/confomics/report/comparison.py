@@ -77,7 +77,7 @@ def comparison_blocks(comparison: Comparison, rows: Ints | None = None) -> list[
         Paragraph(sentence, "lead"),
         KeyFigures(figures),
         Paragraph(_scale_sentence(comparison)),
-        _permutation_figure(comparison),
+        *([] if comparison.from_averages else [_permutation_figure(comparison)]),
         _components_figure(comparison, rows),
         *([_moved_figure(comparison)] if comparison.moved else []),
         _novelty_figure(comparison, rows),

@@ -1,24 +1,36 @@
-"""The reports that the window, the PDF and the spreadsheet draw."""
+"""A run's report, which the window, the PDF and the spreadsheet draw."""
 
-from confomics.analysis.results import Run
-from confomics.findings import counted, percent
-from confomics.report.comparison import describe_comparisons
-from confomics.report.coverage import coverage_section
-from confomics.report.document import Report
-from confomics.report.features import features_section
-from confomics.report.methods import data_section, methods_section
+from collections.abc import Callable
+
+from confomics.findings import counted
+from confomics.report.document import Report, Section
 from confomics.report.reading import Reading
-from confomics.report.samples import samples_section
-from confomics.report.shift import shift_section
-from confomics.report.side_by_side import describe_side_by_side
-from confomics.report.summary import summary_section
+from confomics.report.sections.coverage import coverage_section
+from confomics.report.sections.features import features_section
+from confomics.report.sections.methods import methods_section
+from confomics.report.sections.patients import patients_section
+from confomics.report.sections.performance import performance_section
+from confomics.report.sections.samples import samples_section
+from confomics.report.sections.shift import shift_section
+from confomics.report.sections.summary import summary_section
+from confomics.results.runs import Run
 
-__all__ = ["describe", "describe_comparisons", "describe_reading", "describe_side_by_side"]
+# In the order of the PDF. One that has nothing to say of a run gives None.
+SECTIONS: list[Callable[[Reading], Section | None]] = [
+    summary_section,
+    patients_section,
+    performance_section,
+    coverage_section,
+    features_section,
+    shift_section,
+    samples_section,
+    methods_section,
+]
 
 _TITLES = {
     "analysis": "Predicting “{}”",
     "prediction": "Predictions of “{}” for new samples",
-    "recalibration": "“{}” recalibrated at a new site",
+    "recalibration": "“{}” adopted at a new site",
 }
 
 
@@ -30,19 +42,11 @@ def describe(run: Run, level: float | None = None) -> Report:
 def describe_reading(reading: Reading) -> Report:
     run = reading.run
     facts = (
-        run.dataset_name,
-        counted(sum(each.size for each in reading.evaluations), "sample"),
+        run.provenance.dataset_name,
+        counted(sum(view.size for view in reading.views), "sample"),
         counted(run.counts.features, "feature"),
-        f"{percent(reading.level)} level",
-        run.created[:10],
+        reading.leading.level_words,
+        run.provenance.created[:10],
     )
-    sections = (
-        summary_section(reading),
-        data_section(run),
-        coverage_section(reading),
-        features_section(run),
-        shift_section(reading),
-        samples_section(reading),
-        methods_section(reading),
-    )
+    sections = tuple(filter(None, (make(reading) for make in SECTIONS)))
     return Report(_TITLES[run.kind].format(run.spec.outcome), " · ".join(filter(None, facts)), sections)

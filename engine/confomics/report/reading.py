@@ -1,52 +1,29 @@
 """A run read at one confidence level: what every section of its report starts from."""
 
-from collections.abc import Callable
-from functools import cached_property, wraps
-from itertools import accumulate
-from typing import TypeVar
-from weakref import WeakKeyDictionary
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from confomics.analysis.claims import Claim, claim, findings_at
-from confomics.analysis.evaluation import Evaluation
-from confomics.analysis.results import Cohort, Run
-from confomics.arrays import Array, Ints
-from confomics.findings import Finding, Refusal, counted, percent
-from confomics.report.document import Ink, Symbol
-
-Key = TypeVar("Key")
-T = TypeVar("T")
-
-# How each kind of answer is named and drawn.
-ANSWERS: dict[str, tuple[str, Ink, Symbol]] = {
-    "single": ("Single", "single", "circle"),
-    "interval": ("Interval", "single", "circle"),
-    "uncertain": ("Uncertain", "uncertain", "triangle"),
-    "none": ("No label fits", "none", "diamond"),
-    "withheld": ("Withheld", "withheld", "square"),
-}
-CLASS_ANSWERS = ("single", "uncertain", "none", "withheld")
-NUMBER_ANSWERS = ("interval", "withheld")
-CLASS_INKS = (0, 2, 7, 4, 6, 9)
-
-
-def remembered(make: Callable[[Key], T]) -> Callable[[Key], T]:
-    """For what does not change with the level. It is kept as long as its run or cohort is."""
-    made: WeakKeyDictionary[Key, T] = WeakKeyDictionary()
-
-    @wraps(make)
-    def recall(key: Key) -> T:
-        if key not in made:
-            made[key] = make(key)
-        return made[key]
-
-    return recall
+from confomics.arrays import Array
+from confomics.caching import cached
+from confomics.findings import Finding, Refusal, percent
+from confomics.methods.method import Repeat
+from confomics.report.document import Column
+from confomics.report.groups import as_objects
+from confomics.report.kinds import view_of
+from confomics.report.kinds.view import View
+from confomics.report.remembering import remembered
+from confomics.results.claims import Claim, claim, findings_at
+from confomics.results.runs import Adoption, Analysis, Run
 
 
 class Reading:
-    def __init__(self, run: Run, level: float | None = None) -> None:
-        self.run = run
+    def __init__(self, run: Run, level: float | None = None, asked: Mapping[str, Any] | None = None) -> None:
+        """`asked` replaces options that need no refit, such as the levels of classes or the prevalence."""
+        self.original = run
+        self.run = replace(run, spec=replace(run.spec, **asked)) if asked else run
         self.level = run.spec.confidence if level is None else level
         if self.level not in run.levels:
             raise Refusal(
@@ -54,101 +31,87 @@ class Reading:
                 f"This run cannot be read at {percent(self.level)}.",
                 "Choose a whole percentage from 50 to 99, or 97.5, 99.5 or 99.9.",
             )
-        self.has_classes = run.plan.task == "classes"
-        self.kinds = CLASS_ANSWERS if self.has_classes else NUMBER_ANSWERS
-        self.evaluations = [Evaluation(run, cohort, self.level) for cohort in run.cohorts]
-        self._starts = [0, *accumulate(each.size for each in self.evaluations)]
+        self.views = [view_of(self.run, cohort, self.level) for cohort in run.cohorts]
 
-    @cached_property
+    @cached
     def findings(self) -> tuple[Finding, ...]:
         return findings_at(self.run, self.level)
 
-    @cached_property
-    def evaluated(self) -> Evaluation | None:
+    @cached
+    def leading(self) -> View:
+        """The cohort that the Summary is about: the new samples, if there are any."""
+        return next((view for view in self.views if view.cohort.name == "new"), self.views[0])
+
+    @cached
+    def evaluated(self) -> View | None:
         """The cohort that shows how well the model does: the labelled one, or else a new one with labels."""
-        return next((each for each in self.evaluations if each.has_truth), None)
+        return next((view for view in self.views if view.has_truth), None)
 
-    @cached_property
-    def shifted(self) -> Evaluation | None:
-        """The new cohort, if it differs from the training data."""
-        return next(
-            (each for each in self.evaluations if each.cohort.name == "new" and is_shifted(each.cohort)), None
+    @cached
+    def before(self) -> View | None:
+        """An adoption's local samples, as the parent model answered them."""
+        return view_of(self.run, self.run.before, self.level) if isinstance(self.run, Adoption) else None
+
+    @cached
+    def baseline(self) -> View | None:
+        """The labelled samples, answered with no features at all."""
+        if not isinstance(self.run, Analysis):
+            return None
+        return self.views[0].with_evidence(Repeat(self.run.baseline.evidence, self.views[0].batches))
+
+    @cached
+    def repeats(self) -> list[View]:
+        """The labelled samples under the further splits."""
+        return list(
+            map(self.views[0].with_evidence, self.run.repeats if isinstance(self.run, Analysis) else ())
         )
 
-    @cached_property
-    def before(self) -> Evaluation | None:
-        """A recalibration's local samples, as the parent model answered them."""
-        return Evaluation(self.run, self.run.before, self.level) if self.run.before else None
+    def claim(self, view: View) -> Claim:
+        return claim(self.run, view.cohort, self.level)
 
-    def claim(self, cohort: Cohort) -> Claim:
-        return claim(self.run, cohort, self.level)
-
-    @cached_property
+    @cached
     def claims(self) -> list[Claim]:
-        """Those to print. Beside a shifted new cohort, another's guarantee would be read as its own."""
-        cohorts = [self.shifted.cohort] if self.shifted else self.run.cohorts
-        return list(dict.fromkeys(map(self.claim, cohorts)))
+        """Those to print. Beside new samples without a guarantee, another's would be read as theirs."""
+        own = self.claim(self.leading)
+        return list(dict.fromkeys([own, *map(self.claim, self.views if own.guaranteed else ())]))
 
-    def at_level(self, cohort: Cohort) -> str:
+    def at_level(self, view: View) -> str:
         """Where nothing is guaranteed, the level is only a setting."""
-        level = percent(self.level)
-        return (
-            f"At {level} confidence" if self.claim(cohort) in self._guarantees else f"At the {level} setting"
-        )
+        earned = self.claim(view).guaranteed and self.claim(view) in self.claims
+        if view.own_levels():
+            return f"{'With' if earned else 'Set to'} {view.level_words}"
+        return f"At {percent(self.level)} confidence" if earned else f"At the {percent(self.level)} setting"
 
-    @cached_property
-    def _guarantees(self) -> list[Claim]:
-        return [each for each in self.claims if each.guaranteed]
+    def locate(self, row: int) -> tuple[View, int]:
+        """A row of the table of all samples: its cohort, and its place there."""
+        view = next(view for view in self.views if row <= view.rows[-1])
+        return view, row - int(view.rows[0])
 
-    def rows(self, evaluation: Evaluation) -> Ints:
-        """Where a cohort's samples are in the table of all samples."""
-        at = self.evaluations.index(evaluation)
-        return np.arange(self._starts[at], self._starts[at + 1])
-
-    def locate(self, row: int) -> tuple[Evaluation, int]:
-        at = int(np.searchsorted(self._starts, row, "right")) - 1
-        return self.evaluations[at], row - self._starts[at]
-
-    def joined(self, part: Callable[[Evaluation], Array]) -> Array:
+    def joined(self, part: Callable[[View], Array]) -> Array:
         """A value for each row of the table of all samples."""
-        return np.concatenate([part(each) for each in self.evaluations])
+        return np.concatenate([part(view) for view in self.views])
 
+    def stacked(self, columns: Callable[[View], list[Column]]) -> list[Column]:
+        """Each cohort's columns, one under the other. A cohort that lacks one is blank there."""
+        parts = [{column.name: column for column in columns(view)} for view in self.views]
+        if len(parts) == 1:
+            return list(parts[0].values())
 
-def is_shifted(cohort: Cohort) -> bool:
-    return bool(cohort.shift and cohort.shift.detected)
+        def whole(column: Column) -> Column:
+            blank, kind = ("", object) if column.format == "text" else (np.nan, float)
+            values = [
+                np.asarray(part[column.name].values if column.name in part else [blank] * view.size, kind)
+                for part, view in zip(parts, self.views, strict=True)
+            ]
+            return replace(column, values=np.concatenate(values))
 
+        return list(map(whole, {name: column for part in parts for name, column in part.items()}.values()))
 
-def cohort_adjective(run: Run, cohort: Cohort) -> str:
-    return "local" if cohort.name == "labelled" and run.kind == "recalibration" else cohort.name
-
-
-def cohort_title(run: Run, cohort: Cohort) -> str:
-    return f"{cohort_adjective(run, cohort).capitalize()} samples"
-
-
-def class_ink(run: Run, position: int) -> Ink:
-    """While there are colours enough, a class takes none that stands for a kind of answer."""
-    return CLASS_INKS[position] if 0 <= position < len(run.plan.classes) <= len(CLASS_INKS) else position
-
-
-def unit(evaluation: Evaluation) -> str:
-    return "patient" if evaluation.patients == evaluation.size else "sample"
-
-
-def head_count(evaluation: Evaluation, adjective: str = "") -> str:
-    """Such as “74 patients”, or “78 samples from 39 patients”."""
-    counted_samples = counted(evaluation.size, f"{adjective} {unit(evaluation)}".strip())
-    repeated = evaluation.patients != evaluation.size
-    return (
-        f"{counted_samples} from {counted(evaluation.patients, 'patient')}" if repeated else counted_samples
-    )
-
-
-def as_objects(texts: tuple[str, ...] | list[str]) -> Array:
-    """Unlike a fixed-width array, this does not grow with the longest text."""
-    return np.array(texts, dtype=object)
+    @property
+    def sample_names(self) -> Array:
+        return _sample_names(self.original)
 
 
 @remembered
-def sample_names(run: Run) -> Array:
+def _sample_names(run: Run) -> Array:
     return np.concatenate([as_objects(cohort.samples) for cohort in run.cohorts])

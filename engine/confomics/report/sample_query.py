@@ -8,13 +8,16 @@ from typing import Literal
 
 import numpy as np
 
-from confomics.analysis.results import Run
 from confomics.arrays import Array, Bools, Ints
 from confomics.parallel import blocks
 from confomics.progress import SILENT, Progress
 from confomics.report.document import Column, Table
-from confomics.report.reading import ANSWERS, Reading, cohort_title, remembered
-from confomics.report.samples import annotation_values
+from confomics.report.evaluation import ANSWERS, cohort_title
+from confomics.report.kinds.view import View
+from confomics.report.reading import Reading
+from confomics.report.remembering import remembered
+from confomics.report.sections.samples import annotation_values
+from confomics.results.runs import Run
 
 _MOST_VALUES, _MOST_CHOICES = 30, 300
 _DIGITS = re.compile(r"\d+")
@@ -44,11 +47,11 @@ def answer_filters(reading: Reading) -> dict[str, str]:
     filters = {"all": "All answers", "expert": "Needs an expert"}
     if reading.evaluated:
         filters["wrong"] = "Wrong (truth missed)"
-    if reading.evaluated and reading.has_classes:
-        filters |= {"wrong-single": "Wrong single answer", "plain-wrong": "Plain model wrong"}
-    return filters | {
-        kind: "Single answer" if kind == "single" else ANSWERS[kind][0] for kind in reading.kinds
-    }
+        filters |= {key: label for key, (label, _) in reading.evaluated.filters().items()}
+    if reading.leading.pick_event:
+        filters["picked"] = "Picked"
+    kinds = reading.leading.answer_kinds
+    return filters | {kind: "Single answer" if kind == "single" else ANSWERS[kind][0] for kind in kinds}
 
 
 @remembered
@@ -68,7 +71,7 @@ def subsets(run: Run) -> list[Subset]:
 
 
 def rows_for(reading: Reading, table: Table, query: Query, progress: Progress = SILENT) -> Ints:
-    kept = _shown(reading, query.show)
+    kept = reading.joined(lambda view: _shown(view, query.show))
     if query.subset:
         kept = kept & _members(reading, query.subset)
     if needle := query.search.strip().casefold():
@@ -81,16 +84,13 @@ def rows_for(reading: Reading, table: Table, query: Query, progress: Progress = 
     return rows[np.argsort(-keys if query.descending else keys, kind="stable")]
 
 
-def _shown(reading: Reading, show: str) -> Bools:
-    return reading.joined(
-        {
-            "all": lambda each: np.ones(each.size, bool),
-            "expert": lambda each: each.referred,
-            "wrong": lambda each: each.missed,
-            "wrong-single": lambda each: each.wrong_single,
-            "plain-wrong": lambda each: each.known & (each.prediction != each.cohort.truth),
-        }.get(show, lambda each: each.of_kind(show))
-    )
+def _shown(view: View, show: str) -> Bools:
+    if show == "picked":
+        picks = view.pick_event and view.pick_event.picks
+        return picks.chosen if picks else np.zeros(view.size, bool)
+    shown = {"all": np.ones(view.size, bool), "expert": view.referred, "wrong": view.missed}
+    shown |= {key: members for key, (_, members) in view.filters().items()}
+    return shown.get(show, view.of_kind(show))
 
 
 def _members(reading: Reading, subset: Subset) -> Bools:

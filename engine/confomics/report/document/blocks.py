@@ -127,6 +127,15 @@ class Report:
         return next((section for section in self.sections if section.key == key), None)
 
     @property
+    def tabs(self) -> dict[str, list[Block]]:
+        """The blocks of each tab of the window. A section that joins a tab follows under its title."""
+        tabs = {section.title: list(section.everything) for section in self.sections if not section.tab}
+        for section in self.sections:
+            if section.tab:
+                tabs.setdefault(section.tab, []).extend((Heading(section.title), *section.everything))
+        return tabs
+
+    @property
     def blocks(self) -> Iterator[Block]:
         return (block for section in self.sections for block in section.everything)
 

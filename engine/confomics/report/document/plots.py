@@ -56,10 +56,10 @@ def forest_plot(
     title: str, rows: Sequence[ForestRow], axis: Axis, reference: Rule | None = None, caption: str = ""
 ) -> Figure:
     at = np.arange(len(rows), dtype=float)
-    value, low, high = np.array([(row.value, row.low, row.high) for row in rows], float).T
+    value, low, high = np.array([(row.value, row.low, row.high) for row in rows], float).reshape(-1, 3).T
     layers: list[Layer] = [reference] if reference else []
     for mark in dict.fromkeys(row.mark for row in rows):
-        mine = np.array([row.mark == mark for row in rows]) & np.isfinite(value)
+        mine = np.array([row.mark == mark for row in rows], bool) & np.isfinite(value)
         bounded = mine & ~np.isnan(low)
         layers.append(Ranges(at[bounded], low[bounded], high[bounded], mark.ink))
         layers.append(Points(value[mine], at[mine], mark.ink, mark.label, mark.symbol, 8))

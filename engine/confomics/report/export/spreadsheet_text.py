@@ -14,8 +14,8 @@ from confomics.files import replacing
 from confomics.parallel import blocks
 from confomics.progress import SILENT, Progress
 from confomics.report.document import Column, Table
-from confomics.report.regions import SEPARATOR
 
+SEPARATOR = " | "  # Between the labels of a region.
 _FORMULA_STARTS = tuple("=+-@\t\r\n")
 _HARMLESS = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?|[+-]+")
 _ROWS_AT_ONCE = 100  # The window needs the interpreter many times for one repaint.
@@ -31,6 +31,7 @@ def as_text(text: str) -> str:
 
 def write_csv(table: Table, path: Path, encoding: str = "utf-8", progress: Progress = SILENT) -> None:
     """Numbers are written in full."""
+    table = table.exported
     with replacing(path) as draft, draft.open("w", encoding=encoding, newline="") as file:
         writer = csv.writer(file)
         writer.writerow(as_text(column.name) for column in table.columns)

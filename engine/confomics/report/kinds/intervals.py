@@ -1,10 +1,9 @@
-"""Figures and tables for a numeric outcome."""
+"""Figures for a numeric outcome."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from confomics.analysis.evaluation import Evaluation
 from confomics.arrays import Floats
 from confomics.findings import counted
 from confomics.report.document import (
@@ -15,14 +14,12 @@ from confomics.report.document import (
     Line,
     Places,
     Ranges,
-    Table,
     evenly,
     number,
     point_layers,
-    table_of,
     thinning_note,
 )
-from confomics.report.reading import Reading
+from confomics.report.evaluation import Evaluation
 
 _MOST_INTERVALS = 250
 
@@ -45,8 +42,7 @@ class OutcomeAxis:
         return f" The edge of the scale holds {counted(outside, 'more extreme value')}." if outside else ""
 
 
-def outcome_axis(reading: Reading, title: str, truth: Floats, *others: Floats) -> OutcomeAxis:
-    scale = reading.run.plan.outcome_scale
+def outcome_axis(scale: str, title: str, truth: Floats, *others: Floats) -> OutcomeAxis:
     logged, offset = scale != "plain", float(scale == "log1p")
     shown = _scaled(np.concatenate([truth, *others]), logged, offset)
     shown = shown[np.isfinite(shown) & (shown > -300 if logged else True)]
@@ -62,11 +58,11 @@ def outcome_axis(reading: Reading, title: str, truth: Floats, *others: Floats) -
     return OutcomeAxis(axis, logged, offset, (low, high))
 
 
-def intervals_figure(reading: Reading, evaluation: Evaluation, title: str, wide: bool = False) -> Figure:
+def intervals_figure(evaluation: Evaluation, form: str, title: str) -> Figure:
     cohort, answers = evaluation.cohort, evaluation.answers
     assert answers.lower is not None and answers.upper is not None
-    plain = cohort.evidence.plain
-    scale = outcome_axis(reading, reading.run.spec.outcome, cohort.truth, plain, answers.lower, answers.upper)
+    plain = answers.prediction
+    scale = outcome_axis(form, evaluation.run.spec.outcome, cohort.truth, plain, answers.lower, answers.upper)
     order = np.argsort(plain, kind="stable")
     rank = np.argsort(order).astype(float) + 1
     drawn = order[evenly(len(order), _MOST_INTERVALS)]
@@ -85,15 +81,14 @@ def intervals_figure(reading: Reading, evaluation: Evaluation, title: str, wide:
         "Each stroke is one sample's interval."
         + thinning_note(len(order), _MOST_INTERVALS)
         + scale.note(cohort.truth[drawn]),
-        wide,
-        Places(cohort.samples, rank, height, reading.rows(evaluation)),
+        places=Places(cohort.samples, rank, height, evaluation.rows),
     )
 
 
-def predictions_figure(reading: Reading, evaluation: Evaluation) -> Figure:
+def predictions_figure(evaluation: Evaluation, form: str) -> Figure:
     cohort = evaluation.cohort
-    across = outcome_axis(reading, "Predicted", cohort.truth, cohort.evidence.plain)
-    up = outcome_axis(reading, "True", cohort.truth, cohort.evidence.plain)
+    across = outcome_axis(form, "Predicted", cohort.truth, cohort.evidence.plain)
+    up = outcome_axis(form, "True", cohort.truth, cohort.evidence.plain)
     x, y, diagonal = across.place(cohort.evidence.plain), up.place(cohort.truth), np.array(up.inside)
     return Figure(
         "True against predicted values",
@@ -103,23 +98,7 @@ def predictions_figure(reading: Reading, evaluation: Evaluation) -> Figure:
         "A perfect model would put every sample on the dashed line."
         + thinning_note(len(x))
         + up.note(cohort.truth),
-        places=Places(cohort.samples, x, y, reading.rows(evaluation)),
-    )
-
-
-def widths_table(named: list[tuple[str, Evaluation]]) -> Table:
-    quantiles = {"Narrowest": 0, "Lower quartile": 0.25, "Median": 0.5, "Upper quartile": 0.75, "Widest": 1}
-    return table_of(
-        "Widths of the intervals",
-        [("Cohort", "text"), *((name, "number") for name in quantiles), ("Withheld", "count")],
-        [
-            (name, *map(each.width_quantile, quantiles.values()), each.count("withheld"))
-            for name, each in named
-        ],
-        [
-            "In the outcome's own units. A withheld sample's interval holds every possible value, and is "
-            "left out."
-        ],
+        places=Places(cohort.samples, x, y, evaluation.rows),
     )
 
 
@@ -138,7 +117,7 @@ def _log_ticks(low: float, high: float, offset: float) -> tuple[tuple[float, str
     span = high - low
     factors = (1,) if span > 2.2 else (1, 2, 5) if span > 0.7 else (1, 1.5, 2, 3, 4, 5, 6, 8)
     powers = range(-1 if offset else int(np.floor(low)), int(np.ceil(high)) + 1, max(1, round(span / 5)))
-    values = [0.0] * bool(offset) + [factor * 10.0**power for power in powers for factor in factors]
+    values = ([0.0] if offset else []) + [factor * 10.0**power for power in powers for factor in factors]
     ticks: list[tuple[float, str]] = []
     for value in values:
         at = float(np.log10(value + offset))

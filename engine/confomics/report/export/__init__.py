@@ -1,0 +1,1 @@
+"""The files that scripts and spreadsheets read."""

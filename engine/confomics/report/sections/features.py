@@ -1,0 +1,219 @@
+"""The Features section: which measurements move the model, which way, and how surely."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from confomics.findings import counted
+from confomics.report.document import (
+    Axis,
+    Block,
+    Box,
+    Cells,
+    Choices,
+    Column,
+    Figure,
+    Format,
+    Group,
+    Layer,
+    Paragraph,
+    Places,
+    Rule,
+    Section,
+    Table,
+    Texts,
+    box_plot,
+    evenly,
+    scatter_plot,
+    sentences,
+    table_from,
+    thinning_note,
+)
+from confomics.report.evaluation import class_ink
+from confomics.report.groups import as_objects
+from confomics.report.kinds import view_of
+from confomics.report.kinds.view import View
+from confomics.report.reading import Reading
+from confomics.report.remembering import remembered
+from confomics.results.features import FeatureUse, Volcano
+from confomics.results.runs import Analysis, Run
+
+_DRAWN, _LEADING, _HEAT_COLUMNS, _NAMED_IN_VOLCANO = 20, 12, 120, 8
+_FEWEST_TO_DRAW = 5  # Samples.
+_MOST_MEDIANS, _MOST_NAMED, _MOST_BOXES = 4, 6, 12  # Classes.
+_HEAT_LIMIT = 2.5  # Standard deviations.
+_DISCOVERY = 0.05
+_SMALLEST_RATE = 1e-100
+
+
+def feature_label(name: str, symbol: str) -> str:
+    return f"{symbol} ({name})" if symbol not in ("", name) else name
+
+
+def _labels(run: Run) -> list[str]:
+    return [feature_label(feature.name, feature.symbol) for feature in run.features]
+
+
+def features_section(reading: Reading) -> Section | None:
+    """Nothing in it depends on the level."""
+    return _section(reading.original) if reading.run.features else None
+
+
+@remembered
+def _section(run: Run) -> Section:
+    view = view_of(run, run.cohorts[0], run.spec.confidence)
+    volcano = run.volcano if isinstance(run, Analysis) else None
+    every, kept = counted(run.counts.features, "feature"), min(run.plan.recipe.features, run.counts.features)
+    shares = np.array([feature.contribution for feature in run.features[:10]], float)
+    lead = sentences(
+        f"Each fit selects {kept:,} of the {every} anew." if kept else f"The model is given all {every}.",
+        f"The first {len(shares)} make {shares.sum():.0%} of what moves its score."
+        if len(run.features) > 10 and np.isfinite(shares).all()
+        else "",
+        f"{volcano.discoveries:,} follow the outcome at a false discovery rate of 5%." if volcano else "",
+    )
+    caution = (
+        "A useful feature need not be a cause, and one that was passed over may only resemble another. The "
+        "confidence level says nothing about this list."
+    )
+    blocks: list[Block] = [Paragraph(lead, "lead"), *([_volcano_figure(run, volcano)] if volcano else [])]
+    blocks += [*_box_figures(view), _table(run, _LEADING), Paragraph(caution, "note")]
+    details: list[Block] = [_heat_map(view)] if view.size >= _FEWEST_TO_DRAW else []
+    details += [_table(run, len(run.features), medians=True)] if len(run.features) > _LEADING else []
+    return Section("features", "Features", tuple(blocks), tuple(details))
+
+
+def _volcano_figure(run: Run, volcano: Volcano) -> Figure:
+    names = list(map(feature_label, volcano.names, volcano.symbols))
+    x, y = (
+        volcano.effects.astype(float),
+        -np.log10(volcano.false_discovery.clip(_SMALLEST_RATE).astype(float)),
+    )
+    leading, found = np.isin(names, _labels(run)), volcano.false_discovery <= _DISCOVERY
+    groups = [
+        Group("Others", ~leading & ~found, "withheld"),
+        Group("Discovered", ~leading & found, 0, "diamond"),
+        Group("Leading", leading, 5, "triangle"),
+    ]
+    top = np.argsort(-y, kind="stable")[:_NAMED_IN_VOLCANO].tolist()
+    short = [(volcano.symbols[at] or volcano.names[at])[:14] for at in top]
+    caption = sentences(
+        f"The effect is: {run.plan.outcome.effect_name}. Above the line, the false discovery rate is 5% or "
+        "less.",
+        f"Of {volcano.tested:,} features, the strongest and a sample of the rest are drawn."
+        if volcano.tested > len(names)
+        else "",
+    )
+    figure = scatter_plot(
+        "Volcano plot",
+        Axis("Effect"),
+        Axis("−log₁₀ of the false discovery rate"),
+        Places(names, x, y, selectable=False),
+        groups,
+        caption,
+        [Rule(-np.log10(_DISCOVERY), "muted", lying=True)],
+    )
+    return replace(figure, layers=(*figure.layers, Texts(x[top], y[top], short)))
+
+
+def _box_figures(view: View) -> list[Figure]:
+    """What is drawn on request does not refer to the run, which could then never be freed."""
+    run, names = view.run, _labels(view.run)
+    features, values, own = run.features, view.cohort.feature_values, view.known.sum() >= _FEWEST_TO_DRAW
+    if not own and not features[0].quantiles:
+        return []
+    parts = [(name, class_ink(run, at), among) for at, (name, among) in enumerate(view.outcome_parts())]
+    groups = [(name, class_ink(run, at)) for at, name in enumerate(run.plan.classes or ["All"])]
+    caption = (
+        f"Of the {view.adjective if own else 'training'} samples, after the transform. Boxes hold the middle "
+        "half, and whiskers 90%."
+    )
+
+    def figure(at: int) -> Figure:
+        if own:
+            boxes = [Box.of(name, ink, values[among, at]) for name, ink, among in parts]
+        else:
+            boxes = [Box(*group, five) for group, five in zip(groups, features[at].quantiles, strict=True)]
+        return box_plot(names[at], boxes[:_MOST_BOXES], Axis("Value"), caption)
+
+    return [replace(figure(0), choices=Choices(names, figure))]
+
+
+def _heat_map(view: View) -> Figure:
+    run, cohort = view.run, view.cohort
+    outcome, classes = view.outcome_order()
+    order = np.argsort(outcome, kind="stable")
+    drawn = order[evenly(len(order), _HEAT_COLUMNS)]
+    values = np.ma.masked_invalid(cohort.feature_values[:, :_DRAWN].astype(float))
+    shades = ((values[drawn] - values.mean(axis=0)) / values.std(axis=0)).filled(np.nan).T / _HEAT_LIMIT
+    layers: list[Layer] = [Cells(shades, key=(f"−{_HEAT_LIMIT} SD", f"+{_HEAT_LIMIT} SD"))]
+    ticks, key = [(len(drawn) * 0.1, "Low"), (len(drawn) * 0.9 - 1, "High")], ""
+    if classes:
+        present, starts, sizes = np.unique(outcome[drawn].astype(int), return_index=True, return_counts=True)
+        names = [classes[at] if at >= 0 else "Other" for at in present]
+        if len(names) > _MOST_NAMED:
+            key = "Classes: " + "; ".join(f"{at + 1} {name}" for at, name in enumerate(names)) + "."
+            names = [str(at + 1) for at in range(len(names))]
+        ticks = list(zip((starts + (sizes - 1) / 2).tolist(), names, strict=True))
+        layers += [Rule(start - 0.5, "text", dash="solid") for start in starts[1:].tolist()]
+    by = f"{'true' if view.known.all() else 'predicted'} {view.words.truth}"
+    picked = "These features were picked for following the outcome, so even noise would show a pattern here."
+    return Figure(
+        "The leading features in each sample",
+        Axis(f"{view.title}, by {by}", limits=(-0.5, len(drawn) - 0.5), ticks=tuple(ticks)),
+        Axis(names=tuple(_labels(run)[:_DRAWN])),
+        tuple(layers),
+        sentences(
+            "Each row is centred and scaled.",
+            picked if isinstance(run, Analysis) else "",
+            thinning_note(len(order), _HEAT_COLUMNS).strip(),
+            key,
+        ),
+        wide=True,
+        places=Places(as_objects(cohort.samples)[drawn], np.arange(len(drawn), dtype=float), None, drawn),
+        row_height=14,
+    )
+
+
+def _table(run: Run, most: int, medians: bool = False) -> Table:
+    features, groups = run.features[:most], run.plan.classes
+
+    def column(name: str, field: str, format: Format) -> Column | None:
+        values = np.array([getattr(feature, field) for feature in features], float)
+        return Column(name, values, format, digits=2) if np.isfinite(values).any() else None
+
+    directions = [_direction(feature, groups) for feature in features]
+    columns = [
+        Column("Feature", [feature.name for feature in features]),
+        Column("Symbol", [feature.symbol for feature in features])
+        if any(one.symbol for one in features)
+        else None,
+        column("Contribution", "contribution", "share"),
+        column("Effect", "effect", "number"),
+        Column("Higher with", directions) if any(directions) else None,
+        column("FDR", "false_discovery", "number"),
+        column("Selected in", "selected_share", "share"),
+    ]
+    notes = [
+        "Contribution is the feature's share of how far the features move the model's score."
+        if columns[2]
+        else "",
+        f"Effect: {run.plan.outcome.effect_name}. FDR is Benjamini and Hochberg's false discovery rate."
+        if columns[3]
+        else "",
+    ]
+    if medians and features[0].quantiles and len(groups) <= _MOST_MEDIANS:
+        middles = np.array([feature.quantiles for feature in features])[:, :, 2].T
+        titles = [f"Median, {name}" for name in groups] or ["Median"]
+        columns += [
+            Column(title, values, "number", False) for title, values in zip(titles, middles, strict=False)
+        ]
+    return table_from(f"The {counted(len(features), 'leading feature')}", columns, notes)
+
+
+def _direction(feature: FeatureUse, classes: tuple[str, ...]) -> str:
+    if len(classes) > 2 and feature.quantiles:
+        return classes[int(np.nan_to_num([np.mean(own) for own in feature.quantiles], nan=-np.inf).argmax())]
+    if not feature.effect or len(classes) > 2:
+        return ""
+    return (classes or ("Lower outcomes", "Higher outcomes"))[feature.effect > 0]

@@ -1,0 +1,155 @@
+"""The Shift section of a run: whether its samples are like the training data, and what to do if not."""
+
+from confomics.arrays import Ints
+from confomics.findings import counted, percent
+from confomics.report.comparison import NOT_PROOF, comparison_blocks
+from confomics.report.document import (
+    Block,
+    Heading,
+    Notice,
+    Paragraph,
+    Section,
+    Table,
+    number,
+    share,
+    table_of,
+)
+from confomics.report.kinds.view import View
+from confomics.report.levels import promised_coverage_figure
+from confomics.report.reading import Reading
+from confomics.report.sections.coverage import class_coverage_table, coverage_sentence
+from confomics.report.sections.recalibration import before_and_after_blocks, recalibration_verdict
+from confomics.report.shares import interval_words
+from confomics.report.state import NOT_VALIDATED
+from confomics.results.runs import Run
+from confomics.shift.comparison import Comparison
+
+_ADOPT = "label some local samples and use “Adopt at a new site”"
+
+
+def shift_section(reading: Reading) -> Section:
+    compared = [each for each in reversed(reading.views) if each.cohort.name != "labelled"]
+    blocks = [block for each in compared for block in _against_training(reading, each)]
+    if reading.before:
+        blocks = [*_recalibration(reading, reading.before.cohort.shift), *blocks]
+    elif not compared:
+        blocks += [
+            Paragraph("No new samples were compared with these.", "lead"),
+            Paragraph(
+                "A shift is a difference between the training data and samples from another site, platform "
+                "or year. “Predict new samples” tests for one, and reports it with that prediction. The "
+                "Coverage section has the tests within this cohort."
+            ),
+        ]
+    return Section("shift", "Shift", tuple(blocks))
+
+
+def _against_training(reading: Reading, view: View) -> list[Block]:
+    run, cohort = reading.run, view.cohort
+    blocks: list[Block] = [Heading(f"{view.title} against the training data")]
+    if cohort.shift:
+        blocks += comparison_blocks(cohort.shift, _rows_of(view, cohort.shift))
+    else:
+        blocks.append(
+            Paragraph("There are too few patients to test the cohort as a whole for a shift.", "lead")
+        )
+    withheld = view.count("withheld")
+    blocks.append(
+        Paragraph(
+            f"{withheld:,} of {counted(view.size, 'sample')} {'was' if withheld == 1 else 'were'} "
+            f"withheld as unlike the training data. By chance alone, about {share(run.withholding_rate)} of "
+            "ordinary samples are."
+        )
+    )
+    if cohort.effective_size is not None:
+        blocks.append(
+            Paragraph(
+                f"The calibration was weighted towards this cohort. Its {run.counts.calibrating_patients:,} "
+                f"patients then count as {number(cohort.effective_size)}, the effective sample size."
+            )
+        )
+    if view.has_truth:
+        blocks += _external_validation(reading, view)
+    return [*blocks, _verdict(reading, view)]
+
+
+def _rows_of(view: View, shift: Comparison) -> Ints:
+    """The rows of the samples that the comparison names, which may be a part of the cohort."""
+    cohort, rows = view.cohort, view.rows
+    if shift.new_samples == cohort.samples:
+        return rows
+    place = {name: at for at, name in enumerate(cohort.samples)}
+    return rows[[place[name] for name in shift.new_samples]]
+
+
+def _external_validation(reading: Reading, view: View) -> list[Block]:
+    blocks: list[Block] = [
+        Heading("External validation"),
+        Paragraph(coverage_sentence(view)),
+        promised_coverage_figure(view, view.sweep),
+        view.truth_figure(),
+    ]
+    if view is not reading.evaluated:  # Otherwise the Coverage section has them.
+        blocks += [class_coverage_table(view, "External coverage")]
+    return [*blocks, _class_shares(reading.run, view)] if view.by_class else blocks
+
+
+def _class_shares(run: Run, view: View) -> Table:
+    before = dict(zip(run.plan.classes, run.counts.class_patients, strict=True))
+    after = {name: figure.patients for name, figure in view.by_class}
+    totals = max(sum(before.values()), 1), sum(after.values())
+    rows = [
+        (name, (old := before.get(name, 0)), old / totals[0], (new := after.get(name, 0)), new / totals[1])
+        for name in before | after
+    ]
+    return table_of(
+        "Change in class shares",
+        [
+            ("Class", "text"),
+            ("Training patients", "count"),
+            ("Share", "share"),
+            ("New patients", "count"),
+            ("New share", "share"),
+        ],
+        rows,
+        [
+            "A change in class shares alone can lower overall coverage, unless each class is calibrated by "
+            "itself."
+        ],
+    )
+
+
+def _verdict(reading: Reading, view: View) -> Notice:
+    shift, coverage, level = view.cohort.shift, view.coverage, view.lowest_level
+    short = view.has_truth and coverage.high < level
+    seen = ""
+    if view.has_truth:
+        seen = f" Coverage here was {share(coverage.value)} ({interval_words(coverage)})"
+        seen += f", clearly below {percent(level)}." if short else "."
+        if withheld := view.count("withheld"):
+            seen += f" That includes {counted(withheld, 'withheld sample')}, for which nothing was ruled out."
+    if shift and shift.detected:
+        step = _ADOPT
+        if view.cohort.name == "unlabelled":
+            step = "read their answers as hints, and have an expert confirm them"
+        elif shift.scale.differs and reading.run.plan.settings["transform"] != "rank":
+            step = f"check the units; refit with within-sample ranks, which ignore the scale; then {_ADOPT}"
+        text = f"These samples differ from the training data.{seen} Next step: {step}."
+        return Notice("error", f"Verdict: {NOT_VALIDATED.lower()}", text)
+    if short:
+        text = f"The features show no shift, but the outcome may follow them differently here.{seen}"
+        return Notice("error", "Verdict: the coverage falls short", f"{text} Next step: {_ADOPT}.")
+    step = "keep checking the coverage" if view.has_truth else "check the coverage"
+    step = f"Next step: {step} as true outcomes become known."
+    if shift is None:
+        text = "Each sample was checked for novelty, which catches gross shifts but not subtle ones."
+        return Notice("info", "Verdict: the cohort was not tested", f"{text}{seen} {step}")
+    return Notice("info", "Verdict: no shift was found", f"{NOT_PROOF}{seen} {step}")
+
+
+def _recalibration(reading: Reading, shift: Comparison | None) -> list[Block]:
+    blocks = before_and_after_blocks(reading)
+    if shift:
+        blocks += [Heading("Local samples against the parent's training data")]
+        blocks += comparison_blocks(shift, _rows_of(reading.views[0], shift))
+    return [*blocks, recalibration_verdict(reading)]
