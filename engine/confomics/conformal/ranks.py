@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import lru_cache
 
 import numpy as np
 
@@ -35,10 +36,10 @@ def kept(p_values: Floats, level: float) -> Bools:
 
 def patient_weights(patients: Ints) -> tuple[Array, int]:
     """Whole-number weights that give each patient the same total, and that total."""
-    _, patient, sizes = np.unique(patients, return_inverse=True, return_counts=True)
-    unit = math.lcm(*np.unique(sizes).tolist())
+    sizes = np.bincount(patients)[patients]
+    unit = math.lcm(*np.flatnonzero(np.bincount(sizes)).tolist())
     fits_a_float = unit * (len(sizes) + 1) < 2**53
-    return (unit // sizes.astype(np.int64 if fits_a_float else object))[patient], unit
+    return unit // sizes.astype(np.int64 if fits_a_float else object), unit
 
 
 def weight_at_least(scores: Floats, weights: Array, new_scores: Floats) -> Array:
@@ -55,7 +56,12 @@ def p_values(scores: Floats, new_scores: Floats) -> Floats:
 
 def weight_to_reach(levels: Sequence[float], total: int) -> Array:
     """For each level, the least whole weight that is that share of `total`."""
-    return np.array([math.ceil(exact(level) * total) for level in levels])
+    return np.array(_reach(tuple(levels), total))
+
+
+@lru_cache(maxsize=256)  # Fractions are slow, and refits ask for the same again and again.
+def _reach(levels: tuple[float, ...], total: int) -> tuple[int, ...]:
+    return tuple(math.ceil(exact(level) * total) for level in levels)
 
 
 def quantiles(values: Floats, weights: Array, reach: Array) -> Floats:

@@ -60,8 +60,10 @@ def suited_form(values: Floats, wanted: str = AUTO) -> str:
         return "plain" if wanted == AUTO else wanted
     form = "log" if values.min() > 0 else "log1p"
     marks = _marks(values)
-    skew = _skew(marks)
-    return form if skew > math.log(_SKEWED) and abs(_skew(Scale(form).modelled(marks))) < skew else "plain"
+    skew, (middle, high, highest) = _skew(marks), marks[2:]
+    # A bounded score can be lopsided without having a tail.
+    tailed = skew > math.log(_SKEWED) and highest - high > (high - middle) / 2
+    return form if tailed and abs(_skew(Scale(form).modelled(marks))) < skew else "plain"
 
 
 def fenced_scale(values: Floats, wanted: str) -> FencedScale:
