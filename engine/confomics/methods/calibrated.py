@@ -83,7 +83,7 @@ def calibrated(
         np.concatenate(scores),
         problem.outcome.strata(problem.observed[rows]),
         problem.groups[rows],
-        problem.patients[rows],
+        (problem.patients if problem.units is None else problem.units)[rows],
         np.repeat(np.arange(len(held)), [len(part) for part in held]),
     )
     outputs = np.concatenate([one.plain for one in scored])

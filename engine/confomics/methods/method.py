@@ -102,6 +102,7 @@ class Method(ABC):
     citation: ClassVar[str] = ""
     everyone_calibrates: ClassVar[bool] = True
     leaves_one_out: ClassVar[bool] = False  # Its evaluation ranks one fit's scores, and so cannot fail.
+    ranks_sites: ClassVar[bool] = False  # Its guarantee is for a patient of a site that it never saw.
     repeated_samples: ClassVar[str] = "each with equal weight"  # How calibration counts a patient's samples.
 
     @abstractmethod
@@ -130,6 +131,12 @@ class Method(ABC):
         """The rows whose outcomes `auto` may look at."""
         return roster.labelled
 
+    def jurors(self, roster: Roster) -> Ints:
+        return roster.jurors
+
+    def tested(self, roster: Roster, random: np.random.Generator) -> list[tuple[Ints, Ints]]:
+        return roster.tested(random)
+
     def fitting(self, fold: Fold) -> Ints:
         return fold.training
 
@@ -139,7 +146,7 @@ class Method(ABC):
     def splits(self, roster: Roster) -> Splits:
         def evaluation(repeat: int) -> tuple[Fold, ...]:
             random = np.random.default_rng([roster.seed, 3, repeat])
-            tested = roster.tested(random)
+            tested = self.tested(roster, random)
             return tuple(Fold(rows, self.split(roster, rows, random), test) for rows, test in tested)
 
         rows = roster.labelled

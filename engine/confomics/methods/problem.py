@@ -24,6 +24,7 @@ class Problem:
     outcome: Outcome
     recipe: Recipe
     levels: tuple[float, ...]
+    units: Ints | None = None  # What calibration ranks and weighs equally, if not the patients.
 
     @property
     def most_fits_at_once(self) -> int:

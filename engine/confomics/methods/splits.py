@@ -1,7 +1,7 @@
 """Which patients fit, which calibrate and which are tested. A patient is always on one side only."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -45,6 +45,7 @@ class Roster:
     folds: int
     repeats: int
     seed: int
+    sites: Ints = field(default_factory=lambda: np.zeros(0, np.int64))  # Of each row's patient, or -1.
 
     @cached
     def jurors(self) -> Ints:

@@ -5,13 +5,14 @@ from dataclasses import replace
 from confomics.arrays import Floats
 from confomics.conformal.ranks import patients_needed
 from confomics.findings import Refusal
-from confomics.methods import INDUCTIVE, METHODS, TRANSDUCTIVE
+from confomics.methods import BY_SITE, INDUCTIVE, METHODS, TRANSDUCTIVE
 from confomics.methods.method import Method, Workload
 from confomics.methods.splits import Roster
 from confomics.models.learners import LEARNERS
 from confomics.models.recipe import Recipe
 from confomics.options import AUTO
 from confomics.outcomes.kind import Outcome, Room
+from confomics.planning.sites import checked_for_sites, plenty_of_sites
 from confomics.results.plan import Plan
 from confomics.study.encoding import Treatment, blocks_of, suited_treatments
 from confomics.study.spec import ALL_FEATURES, AnalysisSpec
@@ -42,7 +43,8 @@ def make_plan(study: Study, new_samples: int = 0) -> Plan:
     )
     method, why = _method(study, workload(study, recipe), new_samples)
     _refuse_what_has_no_proof(study, method, recipe)
-    treatments = suited_treatments(dataset.values[roster.jurors], blocks_of(dataset), spec.transform)
+    spec = checked_for_sites(study, method, roster)
+    treatments = suited_treatments(dataset.values[method.jurors(roster)], blocks_of(dataset), spec.transform)
     reasons = [why]
     if spec.learner == AUTO:
         reasons.append("The blend suits a signal in a few features as well as one spread over many.")
@@ -88,6 +90,8 @@ def _method(study: Study, work: Workload, new_samples: int) -> tuple[Method, str
         return METHODS[spec.method], ""
     if spec.batch_control or spec.weighted or spec.normalised:
         return INDUCTIVE, "The options chosen need the inductive method."
+    if plenty_of_sites(study):
+        return BY_SITE, f"“{spec.site}” has enough values to give the guarantee for one that was never seen."
     small = work.patients < _SMALL_COHORT * patients_needed(spec.confidence)
     if not work.outcome.refit_cost(work.learner) or not (
         small or (work.learner.refits_quickly and not spec.tune)

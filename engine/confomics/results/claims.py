@@ -64,8 +64,13 @@ def _claim(made: Run | Model, conditions: Conditions, level: float) -> Claim:
             f" By class: {', '.join(f'{percent(own)} for “{name}”' for name, own in promise.own_levels)}."
         )
     like = "the local patients" if plan.adopted else "the training patients"
+    if plan.method.ranks_sites:
+        like = "the training sites"
     also = promise.restriction and f", and {promise.restriction}"
-    words += f" They must come from the same population as {like}{also}."
+    origin = "a new site, drawn like" if plan.method.ranks_sites else "the same population as"
+    words += f" They must come from {origin} {like}{also}."
+    if plan.method.ranks_sites:
+        words += " The average is over sites."
     pooled = [pool.calibrating for pool in counts.pools]
     if caveat := plan.method.caveat(promise.level, pooled) or promise.caveat:
         return Claim("untested", f"For about {words} {caveat}")

@@ -12,6 +12,7 @@ from confomics.outcomes.scorer import HeldOut
 from confomics.results.conditions import Conditions
 from confomics.results.features import FeatureUse, Volcano
 from confomics.results.plan import Counts, Plan
+from confomics.results.sites import SitesLeftOut
 from confomics.shift.comparison import Comparison
 from confomics.study.spec import AnalysisSpec
 
@@ -119,6 +120,7 @@ class Analysis(Run):
     repeats: tuple[Repeat, ...]  # The labelled cohort, evaluated again with other splits.
     volcano: Volcano | None
     tried: int | None  # The analyses of this outcome and dataset so far, this one included, if known.
+    sites: SitesLeftOut | None = None
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

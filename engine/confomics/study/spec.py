@@ -129,7 +129,7 @@ class AnalysisSpec(Question):
         "Transductive learns afresh for each new sample and wastes no patient, which suits small cohorts. "
         "Inductive learns once and keeps some patients aside to calibrate, which suits large ones. "
         "Cross-conformal uses every patient for both; it usually reaches the level, but its proof promises "
-        "less.",
+        "less. By site keeps whole sites aside, so that the level holds at a site that was never seen.",
         choices=automatic_or({key: method.label for key, method in METHODS.items()}),
         advanced=True,
     )

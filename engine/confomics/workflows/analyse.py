@@ -17,6 +17,7 @@ from confomics.results.conditions import failed
 from confomics.results.model import Model
 from confomics.results.plan import Plan
 from confomics.results.runs import Analysis
+from confomics.results.site_figures import site_findings
 from confomics.study.samples import patient_names
 from confomics.study.spec import AnalysisSpec, UseSpec
 from confomics.study.study import Study
@@ -32,6 +33,7 @@ from confomics.workflows.intake import Intake, take_in
 from confomics.workflows.locking import lock
 from confomics.workflows.predict import new_cohort
 from confomics.workflows.record import record
+from confomics.workflows.sites import leave_sites_out
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,10 +54,11 @@ def analyse(
     proposal = propose(dataset, spec, new)
     study, plan, encoding = proposal.study, proposal.plan, proposal.encoding
     others = len(study.unlabelled) + len(study.held_out) + (len(new.samples) if new else 0)
-    preparing, fitting, checking, answering = progress.steps(
+    preparing, fitting, checking, leaving_out, answering = progress.steps(
         ("Preparing the data", 0.06 * len(study.labelled)),
         ("Fitting and evaluating", len(study.labelled)),
         ("Comparing with no features", 0.12 * len(study.labelled)),
+        ("Leaving each site out", 0.4 * len(study.labelled) * bool(study.spec.site_column)),
         ("Answering the other samples", others * (3 if plan.method.leaves_one_out else 0.1)),
     )
     matching = encoding.match(study.dataset)
@@ -78,6 +81,7 @@ def analyse(
     rows = np.sort(study.labelled)
     first, *repeats = (one.take(places(proposal.splits.roster.answered, rows)) for one in fit.repeats)
     labelled = labelled_cohort(data, rows, study.drawn, first)
+    sites = leave_sites_out(proposal, problem, labelled.cohort, leaving_out)
     share = len(study.unlabelled) / max(1, others)
     parts = [
         labelled,
@@ -86,6 +90,7 @@ def analyse(
     ]
     tests = check_exchangeability(labelled.cohort, study.spec, plan.outcome)
     findings = [
+        *site_findings(sites, labelled.cohort, plan.outcome, study.spec),
         *exchangeability_findings(tests),
         *proposal.findings,
         *feature_findings(found, encoding.names, problem, rows),
@@ -103,6 +108,7 @@ def analyse(
         repeats=tuple(repeats),
         volcano=volcano(found, encoding, kept[model.shown]),
         tried=tried,
+        sites=sites,
     )
     return Analysed(run, model)
 
@@ -119,6 +125,7 @@ def make_problem(study: Study, plan: Plan, values: Matrix) -> Problem:
         plan.outcome,
         plan.recipe,
         levels,
+        study.sites if plan.method.ranks_sites else None,
     )
 
 

@@ -73,7 +73,11 @@ def screened_cohort(
     withheld = novelty <= data.reference.withholding_rate
     if jury := model.patient_data and model.patient_data.jury:
         withheld |= jury.overruled_by(data.matching, rows, model.encoding.treatments)
-    cohort = _cohort(name, data, rows, evidence, novelty, _conditions(name, data, rows, shift))
+    conditions = _conditions(name, data, rows, shift)
+    if model.plan.method.ranks_sites and shift and withheld.mean() < 0.5:
+        text = "The guarantee allows for a site's own shift, and most samples are like the training data."
+        conditions = replace(conditions, same_population=Condition("established", text))
+    cohort = _cohort(name, data, rows, evidence, novelty, conditions)
     # The model's guarantee does not reach outcomes that the user left out, so they are not scored.
     eligible = data.samples.truth.eligible[rows]
     cohort = replace(
