@@ -55,7 +55,8 @@ def lock(
         findings=tuple(findings),
         patient_data=patient_data,
     )
-    alone = stand_alone(model, (problem, proposal.splits), progress)
+    can_be_saved = plan.recipe.estimator is None
+    alone = stand_alone(model, (problem, proposal.splits), progress) if can_be_saved else None
     kept = np.unique(np.concatenate([predictor.columns, reference.columns, seen.columns, shown]))
     return replace(
         model,
@@ -66,7 +67,7 @@ def lock(
         patient_data=replace(
             patient_data,
             seen=replace(seen, columns=np.searchsorted(kept, seen.columns)),
-            alone=replace(alone, predictor=alone.predictor.within(kept)),
+            alone=alone and replace(alone, predictor=alone.predictor.within(kept)),
         ),
     )
 
