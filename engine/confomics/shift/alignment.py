@@ -19,40 +19,33 @@ _PRIOR_SAMPLES = 4  # What a training deviation counts for, beside the local one
 
 @dataclass(frozen=True, eq=False)
 class Site:
-    """The local samples that align a fit. The masks and `values` have the columns of the fit's input."""
+    """The local samples that align a fit. `clinical` and `values` have the columns of the fit's input."""
 
     values: Matrix
     weights: Floats
-    measured: Bools
     clinical: Bools  # An age or a sex means the same everywhere, and is left alone.
     falling: bool = False  # The values fall where those of the training data rise, as Ct values do.
 
     def aligned(self, pipeline: Pipeline) -> Pipeline:
-        """The same fit, reading local values. An unmeasured feature stays at its training mean."""
+        """The same fit, reading local values."""
         difficulty = pipeline.difficulty and self._stage(pipeline.difficulty)
         return replace(pipeline, main=self._stage(pipeline.main), difficulty=difficulty)
 
     def agreement(self, scaler: Scaler) -> float:
         """The correlation between the features' means here and in training; zero for too few."""
         count, mean, _ = self._moments(scaler.columns)
-        known = self._omics(scaler) & (count > 0)
+        known = ~self.clinical[scaler.columns] & (count > 0)
         if known.sum() < FEWEST_TO_ALIGN or not np.ptp(mean[known]) * np.ptp(scaler.mean[known]):
             return 0.0
         return float(np.corrcoef(mean[known], scaler.mean[known])[0, 1])
 
-    def _omics(self, scaler: Scaler) -> Bools:
-        return (self.measured & ~self.clinical)[scaler.columns] & np.isfinite(scaler.deviation)
-
     def _stage(self, stage: Stage) -> Stage:
-        old, omics = stage.scaler, self._omics(stage.scaler)
-        kept = self.clinical[old.columns]
-        mean, deviation = np.where(kept, old.mean, 0), np.where(kept, old.deviation, np.inf)
-        if omics.any():
-            mean[omics], deviation[omics] = self._local(old.keep(np.flatnonzero(omics)))
+        old, omics = stage.scaler, np.flatnonzero(~self.clinical[stage.scaler.columns])
+        mean, deviation = old.mean.copy(), old.deviation.copy()
+        mean[omics], deviation[omics] = self._local(old.keep(omics))
         # A gap keeps its place among the standardised values, which is low at a limit of detection.
-        gap = (old.fill - old.mean) / old.deviation
-        fill = mean + gap * np.where(np.isfinite(deviation), deviation, 0)
-        return Stage(Scaler(old.columns, fill, mean, deviation), stage.fitted)
+        fill = mean + deviation * (old.fill - old.mean) / old.deviation
+        return Stage(replace(old, fill=fill, mean=mean, deviation=deviation), stage.fitted)
 
     def _local(self, old: Scaler) -> tuple[Floats, Floats]:
         """A deviation is negative for a feature that runs the other way."""
@@ -86,9 +79,9 @@ class Site:
 def balancing_weights(strata: Ints, training_sizes: Ints) -> Floats:
     """Weights towards the training data's mix of classes, so that another mix is not aligned away.
 
-    A stratum of -1 is unknown, and gets the mean weight.
+    A stratum that is no class, such as -1 for unknown, gets the mean weight.
     """
-    known = strata >= 0
+    known = (strata >= 0) & (strata < len(training_sizes))
     weights = np.ones(len(strata))
     if known.any() and len(training_sizes) > 1:
         by_class = (training_sizes + 1) / (np.bincount(strata[known], minlength=len(training_sizes)) + 1)

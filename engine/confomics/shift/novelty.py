@@ -86,7 +86,3 @@ def _scores(
             strangeness = np.where(present, np.where(count > 0, strangeness, 1), seen_share**2)
         scores[rows] = strangeness @ weights
     return scores
-
-
-def Novelty(reference):  # type: ignore[no-untyped-def]  # Goes with analysis/.
-    return reference._novelty

@@ -3,11 +3,11 @@
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from confomics.arrays import Bools, Floats, Ints, Matrix
+from confomics.caching import cached
 from confomics.progress import SILENT, Progress
 from confomics.shift.moments import Moments, discreet_moments, row_blocks, telling_values
 from confomics.shift.novelty import NoveltyScorer, withholding_rate
@@ -103,16 +103,16 @@ class Reference:
         """For one sample of each new patient. None if the reference is too small to average."""
         whole, by_class = self._profiles
         profile = by_class if any_mix else whole
-        return profile and profile.test(self._departures(watched, left_out=False), novelty)
+        return profile.test(self._departures(watched, left_out=False), novelty) if profile else None
 
-    @cached_property
+    @cached
     def _novelty(self) -> NoveltyScorer:
         if self.summary:
             return self.summary.novelty
         assert self.values is not None
         return NoveltyScorer.of(self.values, self.blind, self.selected)
 
-    @cached_property
+    @cached
     def _profiles(self) -> tuple[Profile | None, Profile | None]:
         if self.summary:
             return self.summary.whole, self.summary.by_class

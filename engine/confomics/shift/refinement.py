@@ -6,12 +6,12 @@ from typing import Literal
 import numpy as np
 
 from confomics.arrays import Floats, Ints, Matrix
-from confomics.models.fitted import Fitted, LinearFit, softmax
+from confomics.models.fitted import Fitted, LinearFit
 from confomics.models.pipeline import Pipeline, Stage
-from confomics.models.targets import Target
+from confomics.models.targets import SurvivalTarget, Target
 
 FEWEST_TO_REFINE = 5
-_FEWEST_TO_TUNE = 30
+FEWEST_TO_TUNE = 30
 _FOLDS = 5
 _USUAL_FREEDOM = 1.0
 _FREEDOMS = (0.0, 0.3, 1.0, 3.0, 10.0)
@@ -47,33 +47,34 @@ def refined(pipeline: Pipeline, values: Matrix, rows: Ints, target: Target) -> P
     scaler, target = pipeline.main.scaler, target.fenced()
     standard = scaler.apply(values, rows).astype(np.float64)
     outputs = pipeline.main.fitted.outputs(standard.astype(np.float32))
-    read = max(1, int(np.isfinite(scaler.deviation).sum()))
+    read = max(1, len(scaler.columns))
     offset, reach = (1.0, _LOG_ODDS_FREEDOM / read) if pipeline.classes else (_NUMBER_OFFSET, 1 / read)
+    if isinstance(target, SurvivalTarget):  # Its likelihood is blind to an offset.
+        offset = 0.0
     products = standard @ standard.T * reach
 
     def held_out_loss(freedom: float) -> float:
         kernel, corrected = offset + freedom * products, outputs.astype(np.float64)
         for out in target.folds(_FOLDS):
-            duals = _duals(kernel[np.ix_(~out, ~out)], outputs[~out], target.aims[~out], pipeline.classes)
+            duals = _duals(kernel[np.ix_(~out, ~out)], outputs[~out], target.take(~out))
             corrected[out] += kernel[np.ix_(out, ~out)] @ duals
         return target.loss(corrected)
 
-    freedom = min(_FREEDOMS, key=held_out_loss) if len(rows) >= _FEWEST_TO_TUNE else _USUAL_FREEDOM
-    duals = _duals(offset + freedom * products, outputs, target.aims, pipeline.classes)
+    freedom = min(_FREEDOMS, key=held_out_loss) if len(rows) >= FEWEST_TO_TUNE else _USUAL_FREEDOM
+    duals = _duals(offset + freedom * products, outputs, target)
     correction = LinearFit(standard.T @ duals * freedom * reach, offset * duals.sum(axis=0))
     return replace(pipeline, main=Stage(scaler, RefinedFit(pipeline.main.fitted, correction)))
 
 
-def _duals(kernel: Floats, outputs: Floats, aims: Floats, classes: int) -> Floats:
+def _duals(kernel: Floats, outputs: Floats, target: Target) -> Floats:
     """Each patient's pull on the fit, which at the optimum equals what the fit still gets wrong."""
-    if not classes:
-        return np.linalg.solve(kernel + np.eye(len(kernel)), aims - outputs)
-    # The curvature of the log-likelihood is at most a half, so these steps never overshoot.
-    step = np.linalg.inv(kernel / 2 + np.eye(len(kernel)))
-    duals = np.zeros(aims.shape)
+    duals, bound, step = np.zeros(outputs.shape), 0.0, np.eye(len(kernel))
     for _ in range(_MOST_STEPS):
-        change = step @ (aims - softmax(outputs + kernel @ duals) - duals)
+        pull, curvature = target.pull(outputs + kernel @ duals)
+        if curvature > bound:  # Steps that allow for the highest curvature never overshoot.
+            bound, step = curvature, np.linalg.inv(kernel * curvature + np.eye(len(kernel)))
+        change = step @ (pull - duals)
         duals += change
-        if np.abs(change).max() < 1e-5:
+        if np.abs(change).max() <= 1e-5 * np.abs(duals).max():
             break
     return duals

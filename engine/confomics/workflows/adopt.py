@@ -1,47 +1,49 @@
-"""Adopting a model at a new site: the fit stays as it is, and local samples calibrate it."""
+"""Adopting a model at a new site: some local patients align its fit, and the others calibrate it."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from confomics.arrays import places
-from confomics.data.dataset import Dataset, take
-from confomics.data.identity import make_sketch
-from confomics.findings import Refusal, counted, listing, percent
+from confomics.arrays import Ints, Matrix, places
+from confomics.data.dataset import Dataset
+from confomics.data.identity import Sketch, make_sketch
+from confomics.findings import Finding
 from confomics.methods import INDUCTIVE
-from confomics.methods.calibrated import calibrated
+from confomics.methods.calibrated import CalibratedPredictor, calibrated
 from confomics.methods.method import Repeat
-from confomics.options import option
+from confomics.methods.problem import Problem
+from confomics.outcomes.evidence import Evidence, gathered
 from confomics.outcomes.kind import Room
-from confomics.outcomes.texts import annotation
 from confomics.planning.conditions import separate_patients, unconfounded
 from confomics.planning.counting import class_sizes, recount
+from confomics.planning.local_labels import calibrators_needed, local_support
 from confomics.progress import SILENT, Progress
 from confomics.results.conditions import Condition, Conditions
+from confomics.results.features import FeatureUse
 from confomics.results.model import Model, PatientData, model_id
 from confomics.results.plan import Counts, Plan
-from confomics.results.runs import Adoption
+from confomics.results.runs import Adoption, Cohort
 from confomics.results.support import small_classes
-from confomics.shift.reference import Reference
-from confomics.study.samples import find_groups, in_id_order, read_samples
-from confomics.study.spec import UseSpec
-from confomics.study.study import FEWEST_PATIENTS, Study
+from confomics.shift.reference import make_reference
+from confomics.shift.unmeasured import on_measured
+from confomics.study.encoding import Encoding
+from confomics.study.local_encoding import local_encoding
+from confomics.study.study import Study
 from confomics.workflows.analyse import make_problem
-from confomics.workflows.cohorts import evidence_for, labelled_cohort, screened_cohort
-from confomics.workflows.intake import Intake, take_in
+from confomics.workflows.cohorts import labelled_cohort, screened_cohort
+from confomics.workflows.features import _quantiles
+from confomics.workflows.intake import Intake
+from confomics.workflows.local_fit import LocalFitter, local_treatments
+from confomics.workflows.local_site import AdoptSpec, LocalSite, local_site, parent_fit
 from confomics.workflows.locking import population
-from confomics.workflows.predict import new_cohort, refuse_repeats_in_a_batch
+from confomics.workflows.predict import new_cohort
 from confomics.workflows.record import record
 from confomics.workflows.share import figures
 
+__all__ = ["AdoptSpec", "Adopted", "adopt", "local_support"]
 
-@dataclass(frozen=True)
-class AdoptSpec(UseSpec):
-    fixed_panel: bool = option(
-        False,
-        "These samples had no part in choosing the features",
-        "You vouch that the model's features were chosen without the outcomes of these local samples.",
-    )
+_USUAL = AdoptSpec()
+_FOLDS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,121 +52,184 @@ class Adopted:
     model: Model
 
 
-_USUAL = AdoptSpec()
-
-
 def adopt(model: Model, dataset: Dataset, use: AdoptSpec = _USUAL, progress: Progress = SILENT) -> Adopted:
-    data = take_in(model, dataset, use, progress.part(0, 0.05, "Matching features"))
-    study = _local_study(data, use)
-    plan = _local_plan(model.plan, study)
-    problem, rows = make_problem(study, plan, data.values), np.sort(study.labelled)
-    predictor = calibrated(problem, model.predictor.plain.shareable(), [study.labelled])
-    evidence = predictor.leave_one_out(problem, rows, progress.part(0.05, 0.2, "Recalibrating"))
-    counts, old = _local_counts(model, study, plan), data.reference
-    outdated = small_classes(model.spec, model.plan, model.counts)
-    held = model.patient_data
-    adopted = replace(
-        model,
-        id=model_id(model.id, dataset.content_hash, use, plan),
-        lineage=(model.id, *model.lineage),
+    progress.part(0, 0.05, "Matching features").report(0)
+    site = local_site(model, dataset, use)
+    study, encoding = site.study, _encoding(site)
+    matching = encoding.match(study.dataset)
+    fitter = _fitter(site, encoding, encoding.apply(matching, progress.quiet()), use)
+    plan = _plan(site, encoding, fitter)
+    problem = make_problem(study, plan, fitter.values)
+    predictor = calibrated(problem, fitter.fit(site.split.aligning), [site.split.calibrating])
+    evidence = _out_of_sample(site, fitter, problem, predictor, progress.part(0.05, 0.4, "Aligning"))
+
+    rows, unknown = np.sort(study.labelled), np.sort(study.unlabelled)
+    tested = gathered(evidence, rows)
+    adopted = _model(site, use, encoding, plan, problem, predictor, tested)
+    model.predictor.verify(model.plan.outcome, progress)
+    before = new_cohort(site.seen_by_parent, rows, False, progress.part(0.4, 0.9)).cohort
+    local = Intake(adopted, study.spec, matching, study.samples, fitter.values, site.seen_by_parent.findings)
+    parts = [labelled_cohort(local, rows, study.drawn, Repeat(tested, problem.patients[rows]))]
+    if len(unknown):
+        step = progress.part(0.9, 1, "Answering the unlabelled samples")
+        parts.append(screened_cohort("unlabelled", local, unknown, gathered(evidence, unknown), step))
+    findings = [*site.findings, *_not_aligned(site, use, before)]
+    return Adopted(record(Adoption, adopted, study.spec, [dataset], parts, findings, before=before), adopted)
+
+
+def _encoding(site: LocalSite) -> Encoding:
+    parent, columns = site.seen_by_parent, site.measured_columns
+    encoding = local_encoding(parent.model.encoding, parent.matching, site.measured)
+    if not len(site.split.aligning):
+        return encoding
+    trained = parent.model.reference.keep(columns[parent.model.reference.columns])
+    trained = replace(trained, columns=places(np.flatnonzero(columns), trained.columns))
+    return local_treatments(encoding, encoding.match(site.study.dataset), site.split.aligning, trained)
+
+
+def _fitter(site: LocalSite, encoding: Encoding, values: Matrix, use: AdoptSpec) -> LocalFitter:
+    model = site.seen_by_parent.model
+    fit = parent_fit(model)
+    here, there = (
+        any(one.block.value_kind == "ct" for one in side.treatments) for side in (encoding, model.encoding)
+    )
+    return LocalFitter(
+        parent=replace(fit, pipeline=on_measured(fit.pipeline, site.measured_columns)),
+        study=site.study,
+        values=values,
+        clinical=encoding.kept >= len(encoding.features),
+        training_sizes=np.array(model.counts.class_patients, np.int64),
+        direction=use.direction,
+        one_side_is_ct=here != there,
+    )
+
+
+def _plan(site: LocalSite, encoding: Encoding, fitter: LocalFitter) -> Plan:
+    study, rows, aligning = site.study, site.split.calibrating, site.split.aligning
+    spec, samples = study.spec, study.samples
+    needed = calibrators_needed(spec.confidence)
+    room = Room(samples.truth.observed[rows], samples.patients[rows], needed, True, spec.group is not None)
+    reasons = [site.plan_words]
+    if len(fitter.refining(aligning)):
+        reasons.append("The outcomes of those who align also correct the fit.")
+    if fitter.falls(aligning):
+        reasons.append("The local values run the other way, as Ct values do, so they were reversed.")
+    return replace(
+        site.seen_by_parent.model.plan,
+        outcome=study.outcome.settled(spec, room).on_scale_of(fitter.parent),
+        method=INDUCTIVE,
+        treatments=encoding.treatments,
+        reason=" ".join(reasons),
+        adopted=True,
+    )
+
+
+def _out_of_sample(
+    site: LocalSite, fitter: LocalFitter, problem: Problem, final: CalibratedPredictor, progress: Progress
+) -> list[tuple[Ints, Evidence]]:
+    """An answer for every local row. Those who align get theirs from an alignment without them."""
+    aligning, calibrating = site.split.aligning, site.split.calibrating
+
+    def answered(predictor: CalibratedPredictor, rows: Ints) -> tuple[Ints, Evidence]:
+        return rows, predictor.evidence(problem.outcome, problem.values, rows, problem.groups, problem.levels)
+
+    parts = [(calibrating, final.leave_one_out(problem, calibrating, progress.part(0, 0.5)))]
+    if len(others := np.setdiff1d(site.study.unlabelled, aligning)):
+        parts.append(answered(final, others))
+    folds = np.unique(problem.patients[aligning], return_inverse=True)[1] % _FOLDS
+    for fold in progress.part(0.5, 1).over(np.unique(folds).tolist()):
+        without = calibrated(problem, fitter.fit(aligning[folds != fold]), [calibrating])
+        parts.append(answered(without, aligning[folds == fold]))
+    return parts
+
+
+def _model(
+    site: LocalSite,
+    use: AdoptSpec,
+    encoding: Encoding,
+    plan: Plan,
+    problem: Problem,
+    predictor: CalibratedPredictor,
+    tested: Evidence,
+) -> Model:
+    parent, study, values = site.seen_by_parent.model, site.study, problem.values
+    rows, counts = np.sort(study.labelled), _counts(site, plan)
+    shown, feature_use = _shown(site, values)
+    outdated = small_classes(parent.spec, parent.plan, parent.counts)
+    local = encoding.match(study.dataset).values(np.arange(len(encoding.features)))[rows]
+    calibrating = places(study.drawn, site.split.calibrating) if len(study.drawn) == len(rows) else None
+    return replace(
+        parent,
+        id=model_id(parent.id, study.dataset.content_hash, use, plan),
+        lineage=(parent.id, *parent.lineage),
         population=population(study),
         spec=study.spec,
         plan=plan,
         counts=counts,
-        conditions=_conditions(model.conditions, study, use),
-        figures=figures(plan.outcome, study.spec, evidence, problem, rows),
+        conditions=_conditions(parent.conditions, study, use),
+        figures=figures(plan.outcome, study.spec, tested, problem, rows),
         groups=study.groups,
+        encoding=encoding,
         predictor=predictor,
-        reference=Reference.of_rows(
-            data.watched(study.drawn), old.columns, old.blind, old.selected, study.strata[study.drawn]
+        reference=make_reference(
+            values, study.drawn, encoding.names, predictor.plain.pipeline.selected, study.strata[study.drawn]
         ),
+        missing_share=np.isnan(local).mean(axis=0, dtype=np.float32),
+        shown=shown,
+        feature_use=feature_use,
         findings=(
-            *(one for one in model.findings if one not in outdated),
+            *(one for one in parent.findings if one not in outdated),
             *small_classes(study.spec, plan, counts),
         ),
-        patient_data=PatientData(
-            held.seen.with_samples(data.values, rows)
-            if held
-            else make_sketch(data.values, rows, model.shown),
-            places(study.drawn, study.labelled) if len(study.drawn) == len(rows) else None,
-            None,
-            None,
-        ),
-    )
-    model.predictor.verify(model.plan.outcome, progress)
-    before = new_cohort(data, rows, False, progress.part(0.2, 0.9)).cohort
-    local = Intake(adopted, study.spec, data.matching, study.samples, data.values, data.findings)
-    parts = [labelled_cohort(local, rows, study.drawn, Repeat(evidence, problem.patients[rows]))]
-    if len(unknown := np.sort(study.unlabelled)):
-        step = progress.part(0.9, 1, "Answering the unlabelled samples")
-        parts.append(
-            screened_cohort("unlabelled", local, unknown, evidence_for(local, unknown, step.quiet()), step)
-        )
-    return Adopted(record(Adoption, adopted, study.spec, [dataset], parts, [], before=before), adopted)
-
-
-def local_support(model: Model) -> str:
-    """How many labelled local patients are needed, in words."""
-    level = model.spec.confidence
-    needed = counted(INDUCTIVE.patients_needed(level, folds=0), "labelled local patient")
-    per_class = ", or as many in each class to guarantee every class" if model.plan.classes else ""
-    return f"{percent(level)} needs {needed}{per_class}."
-
-
-def _local_study(data: Intake, use: AdoptSpec) -> Study:
-    model, dataset, spec = data.model, data.dataset, data.spec
-    for column in spec.outcome_columns:
-        annotation(dataset, column, "outcome")
-    if model.spec.patient_column and not spec.patient_column and use.patient is None:
-        raise Refusal(
-            "missing-column",
-            f"The model counts patients by “{model.spec.patient_column}”, which the local samples lack.",
-            "Name their patient column, or “none” if each sample is a different patient.",
-            ("patient",),
-        )
-    truth = data.samples.truth
-    groups = find_groups(dataset, spec, truth.eligible)
-    labelled, unlabelled = (
-        in_id_order(dataset, truth.eligible & part) for part in (truth.labelled, ~truth.labelled)
-    )
-    samples = read_samples(dataset, spec, model.plan.outcome, groups)
-    if (patients := len(np.unique(samples.patients[labelled]))) < FEWEST_PATIENTS:
-        message = f"Only {counted(patients, 'local patient')} have a known outcome."
-        raise Refusal("too-few-samples", message, local_support(model))
-    if len(again := data.seen_before(labelled)):
-        message = f"The model has already seen the samples {listing(take(dataset.samples, again))}."
-        raise Refusal("training-samples-again", message, "Recalibrate on new samples only.")
-    refuse_repeats_in_a_batch(data, labelled)
-    outcome, excluded = (
-        model.plan.outcome.at_new_site(truth, labelled),
-        int(np.count_nonzero(~truth.eligible)),
-    )
-    left_out = {"Outcome excluded, or outside the range": excluded} if excluded else {}
-    return Study(dataset, spec, outcome, groups, samples, labelled, unlabelled, labelled[:0], left_out)
-
-
-def _local_plan(parent: Plan, study: Study) -> Plan:
-    spec, rows = study.spec, study.labelled
-    needed = INDUCTIVE.patients_needed(spec.confidence, folds=0)
-    room = Room(
-        study.samples.truth.observed[rows], study.samples.patients[rows], needed, True, spec.group is not None
-    )
-    reason = "The parent's fit is frozen, and local patients calibrate it."
-    return replace(
-        parent, outcome=study.outcome.settled(spec, room), method=INDUCTIVE, reason=reason, adopted=True
+        patient_data=PatientData(_seen(site, encoding, values, shown), calibrating, None, None),
     )
 
 
-def _local_counts(model: Model, study: Study, plan: Plan) -> Counts:
+def _counts(site: LocalSite, plan: Plan) -> Counts:
+    study, parent = site.study, site.seen_by_parent.model.counts
     roster = study.roster(per_class=False)
     return replace(
-        recount(model.counts, plan.outcome, study.groups, roster, study.labelled),
+        recount(parent, plan.outcome, study.groups, roster, site.split.calibrating),
         samples=len(study.labelled),
         patients=len(study.drawn),
+        features=int(site.measured.sum()) + len(study.spec.covariates),
         left_out=study.left_out,
         folds=0,
         class_patients=class_sizes(plan.outcome, roster, study.labelled),
     )
+
+
+def _shown(site: LocalSite, values: Matrix) -> tuple[Ints, tuple[FeatureUse, ...]]:
+    """The parent's leading features that the site measures, with the local patients' usual values."""
+    parent, study, measured = site.seen_by_parent.model, site.study, site.measured_columns
+    shown = places(np.flatnonzero(measured), parent.shown[measured[parent.shown]])
+    uses = (use for use, column in zip(parent.feature_use, parent.shown, strict=True) if measured[column])
+    local, strata = values[np.ix_(study.labelled, shown)], study.strata[study.labelled]
+    quantiles = np.array([_quantiles(local[strata == one]) for one in range(len(study.outcome.classes) or 1)])
+    return shown, tuple(
+        replace(use, quantiles=tuple(map(tuple, quantiles[:, :, place].tolist())))
+        for place, use in enumerate(uses)
+    )
+
+
+def _seen(site: LocalSite, encoding: Encoding, values: Matrix, shown: Ints) -> Sketch:
+    """The parent's samples can be known again only if the values are still read in the same way."""
+    parent, rows = site.seen_by_parent.model, np.union1d(site.study.labelled, site.split.aligning)
+    if parent.patient_data and site.measured.all() and encoding.treatments == parent.encoding.treatments:
+        return parent.patient_data.seen.with_samples(values, rows)
+    return make_sketch(values, rows, shown)
+
+
+def _not_aligned(site: LocalSite, use: AdoptSpec, before: Cohort) -> list[Finding]:
+    if len(site.split.aligning) or not (before.shift and before.shift.detected):
+        return []
+    message = (
+        "The local samples differ from the training data, and the features were not aligned to them. The "
+        "guarantee holds, but many patients may be left undecided."
+    )
+    if use.frozen:
+        return [Finding("not-aligned", "warning", message, "Let the fit be aligned.", ("frozen",))]
+    return [Finding("not-aligned", "warning", message, local_support(site.seen_by_parent.model))]
 
 
 def _conditions(parent: Conditions, study: Study, use: AdoptSpec) -> Conditions:

@@ -4,7 +4,7 @@ import pytest
 from confomics.models.fitted import LinearFit
 from confomics.models.pipeline import Pipeline, Stage
 from confomics.models.scaling import Scaler
-from confomics.models.targets import ClassTarget, NumberTarget
+from confomics.models.targets import ClassTarget, NumberTarget, SurvivalTarget
 from confomics.shift.alignment import Site, balancing_weights
 from confomics.shift.refinement import refined
 
@@ -26,8 +26,8 @@ def fit(outputs=1):
     )
 
 
-def site(values, measured=EVERY, clinical=~EVERY, falling=False):
-    return Site(values.astype(np.float32), np.ones(len(values)), measured, clinical, falling)
+def site(values, clinical=~EVERY, falling=False):
+    return Site(values.astype(np.float32), np.ones(len(values)), clinical, falling)
 
 
 def read(pipeline, values):
@@ -49,11 +49,11 @@ def test_a_site_that_needs_no_aligning_is_hardly_disturbed(random):
     assert np.abs(aligned.mean - MEAN).mean() < np.abs(local.mean(axis=0) - MEAN).mean() / 2
 
 
-def test_unmeasured_features_stay_at_the_mean_and_clinical_ones_as_they_are(random):
+def test_gaps_stay_at_the_mean_and_clinical_ones_as_they_are(random):
     local = 100 + random.normal(size=(12, WIDTH))
     local[:, 0], local[:, 2] = np.nan, 7
     columns = np.arange(WIDTH)
-    aligned = site(local, columns != 0, columns == 1, falling=True).aligned(fit())
+    aligned = site(local, columns == 1, falling=True).aligned(fit())
     found = read(aligned, local)
     assert np.isfinite(found).all()
     assert not found[:, 0].any()
@@ -81,6 +81,18 @@ def test_refining_a_number_is_ridge_regression_on_its_errors(random):
     assert after.predict(local, rows) == pytest.approx(expected, abs=1e-4)
     _, baseline, shares = after.contributions(local, rows)
     assert baseline + shares.sum(axis=1)[:, 0] == pytest.approx(expected, abs=1e-4)
+
+
+def test_refining_a_risk_maximises_the_penalised_partial_likelihood(random):
+    from scipy.optimize import minimize
+
+    local, rows = MEAN + random.normal(size=(25, WIDTH)) * DEVIATION, np.arange(25)
+    target = SurvivalTarget(random.exponential(size=25), random.random(25) < 0.7)
+    before, design = fit().predict(local, rows), read(fit(), local) / np.sqrt(WIDTH)
+    best = minimize(lambda w: target.loss((before + design @ w)[:, None]) + w @ w / 2, np.zeros(WIDTH)).x
+    assert refined(fit(), local, rows, target).predict(local, rows) == pytest.approx(
+        before + design @ best, abs=2e-3
+    )
 
 
 def test_enough_labels_teach_a_local_marker_and_leave_a_good_fit_alone(random):

@@ -3,15 +3,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from confomics.analysis.claims import claim
-from confomics.analysis.compare import compare_batches, compare_datasets
-from confomics.analysis.methods_text import methods_paragraph
-from confomics.analysis.predict import predict
-from confomics.analysis.run import run
-from confomics.analysis.spec import AnalysisSpec
+from confomics.results.claims import claim
 from confomics.shift.mmd import gaussian_kernel, mmd_test
-from confomics.shift.novelty import Novelty
 from confomics.shift.reference import make_reference
+from confomics.study.spec import AnalysisSpec, PredictSpec
+from confomics.workflows.analyse import analyse
+from confomics.workflows.compare import compare_batches, compare_datasets
+from confomics.workflows.predict import predict
 from tests.simulated import annotated, codes, cohort, dataset, read, repeated
 
 
@@ -57,13 +55,13 @@ def test_about_one_percent_is_withheld_without_a_shift(random, kind):
         if kind == "gaps":
             data.values[data.values < np.linspace(-3, 3, 300)] = np.nan
         reference = make_reference(data.values, np.arange(200), data.features, np.arange(5))
-        rates.append(np.mean(Novelty(reference).p_values(data.values[200:]) <= 0.01))
+        rates.append(np.mean(reference.novelty(data.values[200:]) <= 0.01))
     assert 0.004 < np.mean(rates) < 0.018
 
 
 @pytest.mark.parametrize("classes", [0, 3])
 def test_a_single_strange_sample_is_withheld_even_from_a_small_cohort(random, classes):
-    model = run(cohort(random, 30, 50, classes, 3), AnalysisSpec("y", confidence=0.8)).model
+    model = analyse(cohort(random, 30, 50, classes, 3), AnalysisSpec("y", confidence=0.8)).model
     strange = cohort(random, 1, 50, classes, prefix="N")
     result = predict(model, replace(strange, values=strange.values + 3))
     found = read(result, "new")
@@ -74,13 +72,12 @@ def test_a_single_strange_sample_is_withheld_even_from_a_small_cohort(random, cl
 def test_a_shift_takes_the_guarantee_away_and_names_what_moved(random):
     data = cohort(random, 80, 40)
     new = dataset(data.values[:60] + random.normal(0, 0.1, (60, 40)), "N")
-    same = run(data, AnalysisSpec("y"), new=new).run
-    assert "no proof" in claim(same, same.cohort("new"), 0.95).text
+    same = analyse(data, AnalysisSpec("y"), new=new).run
+    assert "no proof" in same.cohort("new").conditions.same_population.text
     new.values[:, 20:24] += 2
-    moved = run(data, AnalysisSpec("y"), new=new).run
+    moved = analyse(data, AnalysisSpec("y"), new=new).run
     assert "shift-detected" in codes(moved.findings)
     assert claim(moved, moved.cohort("new"), 0.95).text.startswith("Not validated on this cohort")
-    assert "at least 95%" not in methods_paragraph(moved, 0.95)
     assert {one.name for one in moved.cohort("new").shift.moved[:4]} == {f"gene{n}" for n in range(20, 24)}
 
 
@@ -100,11 +97,11 @@ def test_weights_restore_coverage_under_a_covariate_shift(random):
 
     plain, weighted = [], []
     for _ in range(12):
-        model = run(
+        model = analyse(
             draw(600, 0, "S"), AnalysisSpec("y", method="inductive", learner="linear", confidence=0.9)
         ).model
         new = draw(300, 1, "N")
-        result = predict(model, new, weighted=True)
+        result = predict(model, new, PredictSpec(weighted=True))
         plain.append(read(predict(model, new), "new").covered.mean())
         weighted.append(read(result, "new").covered.mean())
     assert np.mean(plain) < 0.82
