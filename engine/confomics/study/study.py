@@ -20,6 +20,7 @@ from confomics.outcomes.kind import Outcome
 from confomics.outcomes.texts import annotation, meanings
 from confomics.study.recognition import unused_meanings, with_codes, with_patients
 from confomics.study.samples import Samples, chosen, find_groups, in_id_order, one_per_patient, read_samples
+from confomics.study.sites import read_sites, sites_of_patients
 from confomics.study.spec import NO_COLUMN, AnalysisSpec
 
 FEWEST_PATIENTS = 4
@@ -50,6 +51,11 @@ class Study:
     def strata(self) -> Ints:
         return self.outcome.strata(self.samples.truth.observed)
 
+    @cached
+    def sites(self) -> Ints:
+        own = read_sites(self.dataset, self.spec.site_column, self.labelled)[1]
+        return sites_of_patients(own, self.samples.patients, self.drawn)
+
     def target(self, rows: Ints) -> Target:
         return self.outcome.target(self.samples.truth.observed[rows], self.samples.patients[rows])
 
@@ -69,6 +75,7 @@ class Study:
             folds=spec.folds,
             repeats=spec.repeats,
             seed=spec.seed,
+            sites=self.sites,
         )
 
 
