@@ -11,6 +11,7 @@ from confomics.data.edit import as_annotations
 from confomics.data.matching import Matching
 from confomics.findings import Finding, Refusal, counted, listing
 from confomics.guards.patients import patients_from
+from confomics.planning.own_model import scores_for
 from confomics.progress import SILENT, Progress
 from confomics.results.model import Model
 from confomics.shift.reference import Reference
@@ -60,6 +61,7 @@ class Intake:
 
 
 def take_in(model: Model, dataset: Dataset, use: UseSpec = AS_IT_IS, progress: Progress = SILENT) -> Intake:
+    dataset = scores_for(model, dataset)
     dataset = with_matches(
         as_annotations(dataset, [*model.columns, *filter(None, [use.patient])]), use.matched
     )
