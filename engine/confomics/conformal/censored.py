@@ -37,19 +37,21 @@ class KaplanMeier:
         return np.append(self.at_risk, 0)[np.searchsorted(self.times, times, side="left")]
 
 
-def concordances(times: Floats, events: Bools, risks: Floats) -> tuple[Floats, Floats]:
+def concordances(
+    times: Floats, events: Bools, risks: Floats, weights: Floats | None = None
+) -> tuple[Floats, Floats]:
     """For each patient: the pairs that the risks put in the right order, and those that have an order.
 
-    Harrell's C-index is the ratio of their sums. A tie in risk counts as half.
+    Harrell's C-index is the ratio of their sums. A tie in risk counts as half, and a partner as its weight.
     """
     right, comparable = np.zeros((2, len(times)))
-    failing = np.flatnonzero(events)
+    failing, weights = np.flatnonzero(events), np.ones(len(times)) if weights is None else weights
     for first in np.array_split(failing, len(failing) * len(times) // 2_000_000 + 1):
         later = (times > times[first, None]) | ((times == times[first, None]) & ~events)
         agrees = later * (np.sign(risks[first, None] - risks) + 1) / 2
         for total, pairs in ((right, agrees), (comparable, later)):
-            total += pairs.sum(axis=0)
-            total[first] += pairs.sum(axis=1)
+            total += weights[first] @ pairs
+            total[first] += pairs @ weights
     return right, comparable
 
 

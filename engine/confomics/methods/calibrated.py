@@ -9,11 +9,14 @@ import numpy as np
 from confomics.arrays import Ints, Matrix
 from confomics.conformal.calibration import Calibration, Tilt
 from confomics.methods.problem import Problem
+from confomics.methods.splits import deal
 from confomics.outcomes.evidence import Evidence, gathered
 from confomics.outcomes.kind import Outcome
 from confomics.outcomes.scorer import HeldOut, Scorer
 from confomics.parallel import in_parallel
 from confomics.progress import SILENT, Progress
+
+_MOST_TURNS = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,10 +61,18 @@ class CalibratedPredictor:
         return outcome.evidence(self.calibration, by_fold or [plain], plain.plain, groups[rows], levels, tilt)
 
     def leave_one_out(self, problem: Problem, rows: Ints, progress: Progress) -> Evidence:
-        """For the very rows that calibrate the plain model: each patient is ranked among the others."""
+        """For the very rows that calibrate the plain model: each patient is ranked among the others.
+
+        In a large cohort a few are left out together, or the time would grow with its square.
+        """
         outcome, scored, parts = problem.outcome.among_its_own(), self.plain.score(problem.values, rows), []
-        for patient in progress.over(np.unique(problem.patients[rows]).tolist()):
-            own, others = problem.patients[rows] == patient, self.calibration.patients != patient
+        people, first = np.unique(problem.patients[rows], return_index=True)
+        strata = outcome.strata(problem.observed[rows[first]])
+        for hand in progress.over(
+            deal(np.arange(len(people)), strata, _MOST_TURNS, np.random.default_rng(0))
+        ):
+            own = np.isin(problem.patients[rows], people[hand])
+            others = ~np.isin(self.calibration.patients, people[hand])
             mine, groups = scored.take(own), problem.groups[rows[own]]
             evidence = outcome.evidence(
                 self.calibration.take(others), [mine], mine.plain, groups, problem.levels

@@ -11,6 +11,7 @@ import numpy as np
 from confomics.arrays import Bools, Floats, Ints, Matrix
 from confomics.conformal.calibration import Calibration, Tilt
 from confomics.conformal.concordance import mean_concordance
+from confomics.conformal.merit import Merit, mean_auc
 from confomics.data.dataset import Dataset
 from confomics.findings import Finding
 from confomics.models.learners.learner import Learner
@@ -187,6 +188,10 @@ class Outcome(ABC):
     @abstractmethod
     def signal(self, plain: Floats, without: Floats, observed: Floats, patients: Ints) -> tuple[float, str]:
         """A p-value against the model `without` features, and "useful", "weak" or "not shown"."""
+
+    def merit(self, plain: Floats, observed: Floats, patients: Ints, folds: Ints) -> Merit:
+        """One figure for cross-validated predictions, by which models are compared."""
+        return mean_auc(plain, self.strata(observed), patients, folds)
 
     @abstractmethod
     def misfit(self, plain: Floats, observed: Floats) -> Floats: ...

@@ -12,6 +12,7 @@ from confomics.arrays import Bools, Floats, Ints, Matrix
 from confomics.caching import cached
 from confomics.conformal.calibration import Calibration, Tilt
 from confomics.conformal.full_regression import Piece, bounds
+from confomics.conformal.merit import Merit, explained_share
 from confomics.data.dataset import Dataset
 from confomics.findings import Finding, Refusal
 from confomics.models.learners.learner import Learner
@@ -214,6 +215,10 @@ class Number(Outcome):
             return p_value, "not shown"
         explained = 1 - np.square(truth - ours).sum() / np.square(truth - usual).sum()
         return p_value, "weak" if explained < _WORTHWHILE and correlation**2 < 2 * _WORTHWHILE else "useful"
+
+    def merit(self, plain: Floats, observed: Floats, patients: Ints, folds: Ints) -> Merit:
+        scale = fenced_scale(observed[:, 0], self.scale)
+        return explained_share(scale.for_a_fit(plain), scale.for_a_fit(observed[:, 0]), patients)
 
     def misfit(self, plain: Floats, observed: Floats) -> Floats:
         return np.abs(Scale(self.scale).modelled(observed[:, 0]) - Scale(self.scale).modelled(plain))

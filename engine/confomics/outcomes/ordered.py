@@ -7,6 +7,7 @@ from typing import ClassVar, Self
 import numpy as np
 
 from confomics.arrays import Bools, Floats, Ints, Matrix
+from confomics.conformal.merit import Merit, concordance
 from confomics.data.dataset import Dataset
 from confomics.findings import Finding, Refusal, listing
 from confomics.outcomes.classes import Classes
@@ -38,6 +39,10 @@ class Ordered(Classes):
                 ("order",),
             )
         return replace(outcome, classes=tuple(outcome.classes[place] for place in places)), findings
+
+    def merit(self, plain: Floats, observed: Floats, patients: Ints, folds: Ints) -> Merit:
+        expected, everyone = plain @ np.arange(plain.shape[1]), np.ones(len(plain), bool)
+        return concordance("C-index", expected, -observed[:, 0], everyone, patients, folds)
 
     def label_scores(self, probabilities: Floats) -> Floats:
         """The ranked probability score: the mean squared error over the cuts between classes."""

@@ -14,6 +14,7 @@ from confomics.arrays import Bools, Floats, Ints, Matrix
 from confomics.caching import cached
 from confomics.conformal.calibration import Calibration, Tilt
 from confomics.conformal.censored import KaplanMeier, c_index, worst_case_p
+from confomics.conformal.merit import Merit, concordance
 from confomics.conformal.ranks import patient_weights, patients_needed, weight_at_least
 from confomics.data.dataset import Dataset, take
 from confomics.findings import Finding, Refusal, counted, listing
@@ -274,6 +275,9 @@ class Survival(Classes):
         """Do those with a higher risk have more events than their follow-up would lead one to expect?"""
         ranks = mid_ranks(plain.round(9)) - 0.5
         return above_zero(patient_means(self.target(observed).aims[:, 0] * ranks, patients))
+
+    def merit(self, plain: Floats, observed: Floats, patients: Ints, folds: Ints) -> Merit:
+        return concordance("C-index", plain, observed[:, 0], observed[:, 1] > 0, patients, folds)
 
     def misfit(self, plain: Floats, observed: Floats) -> Floats:
         return plain * np.array([-1, 1, 0])[self.strata(observed)]

@@ -8,7 +8,8 @@ from confomics.findings import Refusal
 from confomics.methods import BY_SITE, INDUCTIVE, METHODS, TRANSDUCTIVE
 from confomics.methods.method import Method, Workload
 from confomics.methods.splits import Roster
-from confomics.models.learners import LEARNERS
+from confomics.models.learners import LEARNERS, learner_of
+from confomics.models.learners.wrapped import Wrapped
 from confomics.models.recipe import Recipe
 from confomics.options import AUTO
 from confomics.outcomes.kind import Outcome, Room
@@ -32,6 +33,8 @@ _WHY_TRANSFORM = {
 def make_plan(study: Study, new_samples: int = 0) -> Plan:
     spec, dataset, roster = study.spec, study.dataset, study.roster(per_class=False)
     learner = LEARNERS[_USUAL_LEARNER if spec.learner == AUTO else spec.learner]
+    if spec.estimator is not None:
+        learner = Wrapped
     features = learner.usual_features if spec.features is None else spec.features
     recipe = Recipe(
         learner.key,
@@ -40,13 +43,14 @@ def make_plan(study: Study, new_samples: int = 0) -> Plan:
         tune=spec.tune,
         difficulty=spec.normalised,
         seed=spec.seed,
+        estimator=spec.estimator,
     )
     method, why = _method(study, workload(study, recipe), new_samples)
     _refuse_what_has_no_proof(study, method, recipe)
     spec = checked_for_sites(study, method, roster)
     treatments = suited_treatments(dataset.values[method.jurors(roster)], blocks_of(dataset), spec.transform)
     reasons = [why]
-    if spec.learner == AUTO:
+    if spec.learner == AUTO and spec.estimator is None:
         reasons.append("The blend suits a signal in a few features as well as one spread over many.")
     if spec.transform == AUTO:
         reasons += map(_why_treated, treatments)
@@ -68,7 +72,7 @@ def workload(study: Study, recipe: Recipe, new_samples: int = 0) -> Workload:
     others = len(study.labelled) - len(study.drawn) + len(study.unlabelled) + len(study.held_out)
     return Workload(
         outcome=study.outcome,
-        learner=LEARNERS[recipe.learner],
+        learner=learner_of(recipe),
         features=recipe.features,
         tune=recipe.tune,
         width=len(study.dataset.features),
@@ -115,7 +119,7 @@ def _method(study: Study, work: Workload, new_samples: int) -> tuple[Method, str
 
 
 def _refuse_what_has_no_proof(study: Study, method: Method, recipe: Recipe) -> None:
-    spec, outcome, learner = study.spec, study.outcome, LEARNERS[recipe.learner]
+    spec, outcome, learner = study.spec, study.outcome, learner_of(recipe)
     one_split = not method.everyone_calibrates and len(study.drawn) == len(study.labelled)
     change = "Turn the option off, or change the method."
     if not learner.fits(study.target(study.drawn)):

@@ -10,6 +10,7 @@ from confomics.methods.splits import Splits
 from confomics.planning.automatic import make_plan, workload
 from confomics.planning.conditions import study_conditions
 from confomics.planning.counting import count
+from confomics.planning.own_model import own_model_plan
 from confomics.results.conditions import Conditions
 from confomics.results.plan import Counts, Plan
 from confomics.results.support import describe_support, small_classes, too_few_samples
@@ -66,21 +67,26 @@ def check(dataset: Dataset, spec: AnalysisSpec, new: Dataset | None = None) -> C
 
 
 def propose(dataset: Dataset, spec: AnalysisSpec, new: Dataset | None = None) -> Proposal:
-    study, new_samples = make_study(dataset, spec), len(new.samples) if new else 0
+    new_samples = len(new.samples) if new else 0
+    study, plan = (own_model_plan if spec.own_scores else _planned)(dataset, spec, new_samples)
     if new is not None and len(study.held_out):
         raise Refusal("bad-setting", "Held-out samples serve as the new cohort.", "Give one or the other.")
     if spec.weighted and new is None and not len(study.held_out):
         raise Refusal("bad-setting", "Weights are estimated from a new cohort.", "Add one, or turn them off.")
-    plan = make_plan(study, new_samples)
     splits = plan.method.splits(study.roster(per_class=False).suited_to(plan.outcome))
     used = np.concatenate([study.labelled, study.unlabelled, study.held_out])
     covariates = tuple(make_covariate(study.dataset, name, study.labelled, used) for name in spec.covariates)
     encoding = Encoding.of(study.dataset, plan.treatments, covariates)
-    if new is not None:
+    if new is not None and not spec.own_scores:
         encoding.match(new)
     seconds = 0.5 + plan.method.seconds(workload(study, plan.recipe, new_samples))
     conditions = study_conditions(study, encoding)
     return Proposal(study, plan, splits, count(study, plan, splits), encoding, conditions, seconds)
+
+
+def _planned(dataset: Dataset, spec: AnalysisSpec, new_samples: int) -> tuple[Study, Plan]:
+    study = make_study(dataset, spec)
+    return study, make_plan(study, new_samples)
 
 
 def _about_the_cohort(proposal: Proposal) -> list[Finding]:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from confomics.methods.method import Method
-from confomics.models.learners import LEARNERS
+from confomics.models.learners import learner_of
 from confomics.models.learners.learner import Learner
 from confomics.models.recipe import Recipe
 from confomics.outcomes.kind import Outcome
@@ -27,7 +27,7 @@ class Plan:
 
     @property
     def learner(self) -> type[Learner]:
-        return LEARNERS[self.recipe.learner]
+        return learner_of(self.recipe)
 
     @property
     def settings(self) -> dict[str, str | int]:

@@ -13,6 +13,7 @@ from confomics.results.conditions import Conditions
 from confomics.results.features import FeatureUse, Volcano
 from confomics.results.plan import Counts, Plan
 from confomics.results.sites import SitesLeftOut
+from confomics.results.worth import Contest
 from confomics.shift.comparison import Comparison
 from confomics.study.spec import AnalysisSpec
 
@@ -121,6 +122,8 @@ class Analysis(Run):
     volcano: Volcano | None
     tried: int | None  # The analyses of this outcome and dataset so far, this one included, if known.
     sites: SitesLeftOut | None = None
+    added_value: Contest | None = None  # Clinical columns alone, omics alone and both.
+    learning_curve: Contest | None = None
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -1,6 +1,7 @@
 """What the user asks for. Each option is declared here or in `Question`, and nowhere else."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from confomics.methods import METHODS
 from confomics.models.learners import LEARNERS
@@ -60,6 +61,39 @@ class AnalysisSpec(Question):
         False,
         "The features were fixed beforehand",
         "You vouch that the features were chosen without these samples' outcomes, as a published panel is.",
+    )
+    own_scores: tuple[str, ...] = option(
+        (),
+        "Your model's scores",
+        "The column with the scores, probabilities or predictions of a model that you made elsewhere, or one "
+        "column for each class. Confomics then calibrates that model, and uses no other measurement.",
+        flag="own-score",
+        metavar="COLUMN",
+    )
+    own_classes: tuple[str, ...] = option(
+        (),
+        "They are the probability of",
+        "The class of each column of scores, in their order. It is found if a column's name holds it.",
+        flag="own-class",
+        metavar="CLASS",
+    )
+    own_rescale: bool = option(
+        False,
+        "The scores have a scale of their own",
+        "For a signature or a risk score that is neither a probability nor a prediction in the outcome's "
+        "units. How it relates to the outcome is then learned, inside the guarantee.",
+    )
+    own_model_saw: str = option(
+        "unsure",
+        "Did your model ever see these patients?",
+        "A model that was fitted, tuned or given its features with these patients scores them better than "
+        "it will score new ones, and then nothing can be guaranteed.",
+        choices={
+            "unsure": "I do not know",
+            "no": "No, never",
+            "cross-validated": "Each was scored by a fit that left it out",
+            "yes": "Yes",
+        },
     )
     not_batches: tuple[str, ...] = option(
         (),
@@ -164,6 +198,12 @@ class AnalysisSpec(Question):
         "Tries several settings of the learner inside every fit. It takes several times as long.",
         advanced=True,
     )
+    learning_curve: bool = option(
+        False,
+        "Draw a learning curve",
+        "Fits the model again to fewer patients, to show whether more would help. It takes longer.",
+        advanced=True,
+    )
     weighted: bool = option(False, "Weight the calibration towards the new samples", _WEIGHTED, advanced=True)
     calibration_share: float = option(
         0.25,
@@ -199,6 +239,7 @@ class AnalysisSpec(Question):
         limits=(0, 2**31 - 1),
         advanced=True,
     )
+    estimator: Any = None  # A scikit-learn estimator in place of the learner. Only a program can give one.
 
     def __post_init__(self) -> None:
         check_options(self)

@@ -34,6 +34,7 @@ from confomics.workflows.locking import lock
 from confomics.workflows.predict import new_cohort
 from confomics.workflows.record import record
 from confomics.workflows.sites import leave_sites_out
+from confomics.workflows.worth import added_value, learning_curve
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,11 +55,13 @@ def analyse(
     proposal = propose(dataset, spec, new)
     study, plan, encoding = proposal.study, proposal.plan, proposal.encoding
     others = len(study.unlabelled) + len(study.held_out) + (len(new.samples) if new else 0)
-    preparing, fitting, checking, leaving_out, answering = progress.steps(
+    preparing, fitting, checking, leaving_out, adding, shrinking, answering = progress.steps(
         ("Preparing the data", 0.06 * len(study.labelled)),
         ("Fitting and evaluating", len(study.labelled)),
         ("Comparing with no features", 0.12 * len(study.labelled)),
         ("Leaving each site out", 0.4 * len(study.labelled) * bool(study.spec.site_column)),
+        ("Comparing with the clinical columns", 0.6 * len(study.labelled) * bool(spec.covariates)),
+        ("Drawing the learning curve", len(study.labelled) * spec.learning_curve),
         ("Answering the other samples", others * (3 if plan.method.leaves_one_out else 0.1)),
     )
     matching = encoding.match(study.dataset)
@@ -69,6 +72,8 @@ def analyse(
     model = lock(
         proposal, problem, fit, found, [*baseline_findings(compared), *proposal.model_findings], checking
     )
+    added = added_value(proposal, problem, fit, adding)
+    curve = learning_curve(proposal, problem, fit, shrinking)
 
     kept, values = model.encoding.kept, problem.values
     data = Intake(
@@ -109,6 +114,8 @@ def analyse(
         volcano=volcano(found, encoding, kept[model.shown]),
         tried=tried,
         sites=sites,
+        added_value=added,
+        learning_curve=curve,
     )
     return Analysed(run, model)
 
