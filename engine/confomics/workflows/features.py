@@ -105,12 +105,13 @@ def most_used(
         1, len(fit.selections)
     )
     in_model = found.varies if pipeline.selected is None else np.isin(np.arange(width), pipeline.selected)
-    # The fit without landmarks is nearly the same, and its contributions cost next to nothing.
-    read, _, moves = pipeline.shareable().contributions(
-        problem.values, rows[:: len(rows) // _ROWS_FOR_CONTRIBUTIONS + 1]
-    )
-    weight = np.zeros(width)
-    weight[read] = np.abs(moves - moves.mean(axis=0)).mean(axis=(0, 2))
+    weight, explained = np.zeros(width), problem.recipe.estimator is None
+    if explained:
+        # The fit without landmarks is nearly the same, and its contributions cost next to nothing.
+        read, _, moves = pipeline.shareable().contributions(
+            problem.values, rows[:: len(rows) // _ROWS_FOR_CONTRIBUTIONS + 1]
+        )
+        weight[read] = np.abs(moves - moves.mean(axis=0)).mean(axis=(0, 2))
     candidates = np.flatnonzero(in_model | (shares > 0) if in_model.any() else found.varies)
     shown = candidates[np.lexsort((-found.relevance[candidates], -weight[candidates]))][:_MOST_SHOWN]
     values, strata = problem.values[np.ix_(rows, shown)], problem.outcome.strata(problem.observed[rows])
@@ -124,7 +125,7 @@ def most_used(
             selected_share=float(shares[column]) if fit.selections else None,
             in_model=bool(in_model[column]),
             quantiles=tuple(map(tuple, quantiles[:, :, place].tolist())),
-            contribution=float(weight[column] / (weight.sum() or 1)),
+            contribution=float(weight[column] / (weight.sum() or 1)) if explained else None,
             effect=float(found.effects[column]),
             false_discovery=float(found.false_discovery[column]),
         )
