@@ -18,7 +18,7 @@ from confomics.planning.proposal import Proposal
 from confomics.progress import Progress
 from confomics.results.worth import Contender, Contest, Estimate, Gain
 
-CLINICAL, OMICS, BOTH = "Clinical alone", "Omics alone", "Both"
+_CLINICAL, _BOTH = "Clinical alone", "Both"
 _EIGHTHS = (1, 2, 4, 6)  # Of the patients.
 _FEWEST_TO_FIT = 8
 # Each patient also trains the other folds' models, which their own term does not show. For a model that is
@@ -45,8 +45,9 @@ def added_value(proposal: Proposal, problem: Problem, fit: Fit, progress: Progre
         return None
     # A learner that was chosen for omics may do badly on a few columns, which would flatter the gain.
     usual = Recipe(Blend.key, dict(Blend.defaults), seed=problem.recipe.seed)
-    entrants = {CLINICAL: Entrant(clinical, usual), OMICS: Entrant(omics), BOTH: AS_ANALYSED}
-    return contest(proposal, problem, fit, entrants, [(BOTH, CLINICAL), (BOTH, OMICS)], progress)
+    alone = "Scores alone" if proposal.study.spec.own_scores else "Omics alone"
+    entrants = {_CLINICAL: Entrant(clinical, usual), alone: Entrant(omics), _BOTH: AS_ANALYSED}
+    return contest(proposal, problem, fit, entrants, [(_BOTH, _CLINICAL), (_BOTH, alone)], progress)
 
 
 def learning_curve(proposal: Proposal, problem: Problem, fit: Fit, progress: Progress) -> Contest | None:

@@ -1,0 +1,151 @@
+"""What the omics add to the clinical columns, and what more patients would add."""
+
+from dataclasses import asdict
+
+import numpy as np
+
+from confomics.findings import listing
+from confomics.report.document import (
+    Axis,
+    Band,
+    Block,
+    Figure,
+    ForestRow,
+    Format,
+    Paragraph,
+    Points,
+    Rule,
+    Section,
+    Table,
+    curve,
+    forest_plot,
+    p_phrase,
+    table_of,
+)
+from confomics.report.export.records import Record
+from confomics.report.reading import Reading
+from confomics.results.runs import Analysis
+from confomics.results.worth import Contest, Estimate, Gain
+
+_OVER_CLINICAL = {
+    "better": "{added} add to {clinical}",
+    "not shown": "It is not shown that {lower} add to {clinical}",
+    "worse": "{clinical} alone did better than with {lower}",
+}
+_OF_MORE_PATIENTS = {
+    "better": "The model was still improving, so more patients would probably help",
+    "not shown": "It is not shown that more patients would help",
+    "worse": "The model did better with fewer patients, so more are unlikely to help",
+}
+
+
+def added_value_section(reading: Reading) -> Section | None:
+    run = reading.run
+    if not isinstance(run, Analysis) or not (contest := run.added_value):
+        return None
+    added, gain = "your model's scores" if run.spec.own_scores else "the omics", contest.gains[0]
+    verdict = _OVER_CLINICAL[gain.verdict].format(
+        added=added.capitalize(), lower=added, clinical=listing(run.spec.covariates)
+    )
+    lead = Paragraph(f"{verdict}: {gain_words(contest, gain)}.", "lead")
+    return Section("added_value", "Added value", (lead, *contest_blocks(contest)), tab="Performance")
+
+
+def learning_curve_section(reading: Reading) -> Section | None:
+    run = reading.run
+    if not isinstance(run, Analysis) or not (contest := run.learning_curve):
+        return None
+    sizes = {one.name: one.patients for one in contest.contenders}
+    words = "The cohort is too small to fit half of it."
+    for gain in contest.gains:
+        span = f"from {sizes[gain.over]:,} to {sizes[gain.of]:,} patients in a fit"
+        words = f"{_OF_MORE_PATIENTS[gain.verdict]}: {span}, {gain_words(contest, gain)}."
+    patients = np.array(list(sizes.values()), float)
+    value, low, high = np.array(
+        [[one.merit.value, one.merit.low, one.merit.high] for one in contest.contenders]
+    ).T
+    figure = Figure(
+        "Learning curve",
+        Axis("Patients in a fit", "count", (0, 1.05 * patients[-1])),
+        Axis(contest.measure),
+        (
+            Band(patients, low, high, "accent", "95% interval"),
+            Rule(contest.chance, "muted", "Chance", lying=True),
+            curve(patients, value, "accent"),
+            Points(patients, value, "accent"),
+        ),
+        f"The same {contest.folds} folds of patients were answered by models that saw fewer of the others.",
+        wide=True,
+    )
+    rows = [(one.patients, *_figures(one.merit)) for one in contest.contenders]
+    table = table_of("Learning curve", [("Patients in a fit", "count"), *_header(contest)], rows)
+    return Section(
+        "learning_curve", "More patients", (Paragraph(words, "lead"), figure), (table,), "Performance"
+    )
+
+
+def contest_blocks(contest: Contest) -> tuple[Block, ...]:
+    rows = [ForestRow(one.name, one.merit.value, one.merit.low, one.merit.high) for one in contest.contenders]
+    caption = (
+        f"Each model was fitted and tested on the same {contest.folds} folds of patients. Lines are 95% "
+        "intervals."
+    )
+    chance = Rule(contest.chance, "muted", "Chance")
+    return forest_plot(
+        f"{contest.measure} of each model", rows, Axis(contest.measure), chance, caption
+    ), _table(contest)
+
+
+def gain_words(contest: Contest, gain: Gain) -> str:
+    merits = {one.name: one.merit.value for one in contest.contenders}
+    _, interval = _figures(gain.difference)
+    return (
+        f"the {contest.measure} goes from {_decimals(merits[gain.over])} to {_decimals(merits[gain.of])} "
+        f"(95% interval of the change {interval}; {p_phrase(gain.p_value)})"
+    )
+
+
+def worth_record(reading: Reading) -> Record:
+    run = reading.run
+    if not isinstance(run, Analysis):
+        return {}
+    contests = {"added_value": run.added_value, "learning_curve": run.learning_curve}
+    return {key: contest_record(contest) for key, contest in contests.items() if contest}
+
+
+def contest_record(contest: Contest) -> Record:
+    return {
+        "measure": contest.measure,
+        "models": [
+            {"name": one.name, "patients": one.patients, "columns": one.columns, **asdict(one.merit)}
+            for one in contest.contenders
+        ],
+        "gains": [
+            {"of": one.of, "over": one.over, **asdict(one.difference), "p_value": one.p_value}
+            for one in contest.gains
+        ],
+    }
+
+
+def _table(contest: Contest) -> Table:
+    rows = [(one.name, *_figures(one.merit), np.nan) for one in contest.contenders]
+    rows += [
+        (f"“{one.of}” less “{one.over}”", *_figures(one.difference), one.p_value) for one in contest.gains
+    ]
+    note = (
+        "The tests are paired, by patient and two-sided. The intervals allow for the folds' shared training "
+        "patients. Patients are compared within their fold, so a figure can differ a little from those above."
+    )
+    return table_of("Models compared", [("Model", "text"), *_header(contest), ("p", "p")], rows, [note])
+
+
+def _header(contest: Contest) -> list[tuple[str, Format]]:
+    return [(contest.measure, "number"), ("95% interval", "text")]
+
+
+def _figures(estimate: Estimate) -> tuple[float, str]:
+    return round(estimate.value, 3), f"{_decimals(estimate.low)} to {_decimals(estimate.high)}"
+
+
+def _decimals(value: float) -> str:
+    return f"{value:z.3f}".replace("-", "−")
