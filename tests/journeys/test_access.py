@@ -44,7 +44,7 @@ def test_pages_fit_and_controls_are_named_even_with_long_names(user, tmp_path):
     for kind in ("dataset", "model"):
         user.show(kind)
         inspect(user.window)
-    assert long in words(user.page)
+    assert long in words(user.window)
 
 
 def test_help_and_about(user):

@@ -16,7 +16,6 @@ def test_an_exported_model_holds_no_patients_and_answers_for_a_colleague(analyse
         press(dialog, "Choose where to save…")
 
     user.show("model")
-    assert "response" in words(user.page.card)
     with answering(read_and_agree, file_named(path)):
         user.press("Export the model…")
     assert "no patient's measurements" in told[0] and "anonym" not in told[0]

@@ -50,7 +50,11 @@ def add_model_and_data(parser: argparse.ArgumentParser) -> None:
 
 def prepare_folder(folder: Path, outputs: Sequence[str], inputs: Sequence[Path]) -> None:
     """Refuse now what would otherwise fail, or destroy an input, after the work is done."""
-    require_writable(folder)
+    try:
+        require_writable(folder)
+    except Refusal as refusal:
+        why = refusal.finding
+        raise Refusal(why.code, why.message, why.remedy, ("out",)) from refusal
     for name in outputs:
         if os.path.realpath(folder / name) in map(os.path.realpath, inputs):
             message = f"The output “{name}” would replace an input file."
