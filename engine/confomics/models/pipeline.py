@@ -125,6 +125,8 @@ class Training:
     def _stage(self, learner: Learner, columns: Ints, target: Target) -> tuple[Stage, Ints | None]:
         learned = learner.fit(target)
         scaler = self._scaler.keep(columns if learned.reads is None else columns[learned.reads])
+        if learned.unit:
+            scaler = replace(scaler, mean=0 * scaler.mean, deviation=np.full_like(scaler.mean, learned.unit))
         return Stage(scaler, learned.fitted), None if learned.favoured is None else columns[learned.favoured]
 
     def _choose(self, target: Target) -> tuple[Learner, Ints]:

@@ -7,6 +7,7 @@ from confomics.models.learners.boosting import BoostedFit, Boosting
 from confomics.models.learners.curves import CurveFit
 from confomics.models.learners.forest import Forest
 from confomics.models.learners.forest_fit import ForestFit
+from confomics.models.learners.given import Given
 from confomics.models.learners.learner import Learner
 from confomics.models.learners.linear import Linear
 from confomics.models.learners.svm import Svm
@@ -22,5 +23,5 @@ FORMS: dict[str, type[Fitted]] = {
 
 
 def learner_of(recipe: Recipe) -> type[Learner]:
-    """`Wrapped` is not among `LEARNERS`: only a program can hand over an estimator."""
-    return LEARNERS[recipe.learner] if recipe.estimator is None else Wrapped
+    """The user's own estimator and scores are not among the `LEARNERS` to choose from."""
+    return {**LEARNERS, Wrapped.key: Wrapped, Given.key: Given}[recipe.learner]

@@ -23,6 +23,7 @@ class Learned:
     fitted: Fitted
     reads: Ints | None = None  # The columns that `fitted` takes, if not all.
     favoured: Ints | None = None  # The columns that the learner itself selected, best first.
+    unit: float | None = None  # If set, `fitted` takes its columns in this unit, and not standardised.
 
 
 def tuning(*strengths: float) -> dict[str, float]:
