@@ -7,7 +7,7 @@ import numpy as np
 
 from confomics.arrays import Bools, Floats, Ints
 from confomics.caching import cached
-from confomics.conformal.curves import Roc, roc, sample_weights
+from confomics.conformal.curves import Roc, brier_score, roc, sample_weights
 from confomics.conformal.diagnostic import Diagnostics, Estimate, auc, diagnostics
 from confomics.conformal.picking import left_out_pick_p_values, pick_p_values, picked
 from confomics.conformal.venn_abers import Range, left_out_range, probability_range
@@ -39,6 +39,7 @@ class Picks:
     p_values: Floats
     chosen: Bools
     exact: bool  # One fixed model scored these samples and its calibration patients.
+    assumed: float  # The share with the event. With fewer, more of the picks would be wrong.
 
 
 class EventReading:
@@ -46,7 +47,7 @@ class EventReading:
 
     def __init__(self, evaluation: Evaluation, event: Event) -> None:
         self.event, self._run, self._cohort = event, evaluation.run, evaluation.cohort
-        self._known = known = evaluation.known
+        self.known = known = evaluation.known
         self.scores = event.score(evaluation.evidence.plain)
         self.happened = event.happened(self._cohort.truth[known])  # Of the known samples, like the next.
         self.patients = self._cohort.patients[known]
@@ -61,7 +62,7 @@ class EventReading:
 
     @cached
     def diagnostics(self) -> Diagnostics:
-        event, known = self.event, self._known
+        event, known = self.event, self.known
         return diagnostics(
             self.happened,
             event.ruled_in[known],
@@ -75,17 +76,40 @@ class EventReading:
     def calls(self, happened: bool) -> tuple[int, int, int]:
         """Of the samples with the event, or without: how many were ruled in, ruled out, and neither."""
         among = self.happened == happened
-        ruled_in, ruled_out = self.event.ruled_in[self._known], self.event.ruled_out[self._known]
+        ruled_in, ruled_out = self.event.ruled_in[self.known], self.event.ruled_out[self.known]
         counts = int((among & ruled_in).sum()), int((among & ruled_out).sum())
         return *counts, int(among.sum()) - sum(counts)
 
+    @property
+    def operating_points(self) -> list[tuple[float, float]]:
+        """The true and false positive rates of ruling in, and then of not ruling out."""
+        positives = self.event.ruled_in[self.known], ~self.event.ruled_out[self.known]
+        has, lacks, patients = self.happened, ~self.happened, self.patients
+        return [(_share(one[has], patients[has]), _share(one[lacks], patients[lacks])) for one in positives]
+
+    @cached
+    def chances(self) -> Floats | None:
+        """One probability for each known sample, at the prevalence of the calibration patients."""
+        return None if self.study_range is None else self.study_range.merged[self.known]
+
+    @property
+    def brier(self) -> float:
+        return np.nan if self.chances is None else brier_score(self.chances, self.happened, self.patients)
+
+    @cached
+    def calibration_share(self) -> float:
+        held = self.event.held_out
+        if held and not self._calibrates_itself:
+            return _share(self.event.happened(held.truth), held.patients)
+        return _share(self.happened, self.patients)
+
     @cached
     def auc(self) -> Estimate:
-        return auc(self.scores[self._known], self.happened, self.patients)
+        return auc(self.scores[self.known], self.happened, self.patients)
 
     @cached
     def roc(self) -> Roc:
-        return roc(self.scores[self._known], self.happened, self.patients)
+        return roc(self.scores[self.known], self.happened, self.patients)
 
     @cached
     def study_range(self) -> Range | None:
@@ -100,14 +124,10 @@ class EventReading:
     @cached
     def range(self) -> Range | None:
         """At the stated prevalence. None where no held-out outcomes can calibrate it."""
-        found, stated, held = self.study_range, self.event.prevalence, self.event.held_out
-        if found is None or stated is None:
+        found, stated = self.study_range, self.event.prevalence
+        if found is None or stated is None or not 0 < self.calibration_share < 1:
             return found
-        if held and not self._calibrates_itself:
-            own = _share(self.event.happened(held.truth), held.patients)
-        else:
-            own = _share(self.happened, self.patients)
-        return found.moved(own, stated) if 0 < own < 1 else found
+        return found.moved(self.calibration_share, stated)
 
     @property
     def range_is_exact(self) -> bool:
@@ -117,28 +137,36 @@ class EventReading:
     @cached
     def picks(self) -> Picks | None:
         cohort, event = self._cohort, self.event
-        p_values, exact = np.ones(len(self.scores)), False
+        p_values, exact, assumed = np.ones(len(self.scores)), False, self.calibration_share
         if self._calibrates_itself:
-            scores = self.scores[self._known]
-            p_values[self._known] = left_out_pick_p_values(scores, self.happened, self.patients)
+            scores = self.scores[self.known]
+            p_values[self.known] = left_out_pick_p_values(scores, self.happened, self.patients)
         elif event.held_out:
             held, plain = event.held_out, cohort.evidence.plain
             if cohort.picking:
                 held, plain = cohort.picking.held_out, cohort.picking.plain
             scores, happened = event.score(held.plain), event.happened(held.truth)
             p_values = pick_p_values(scores, happened, held.patients, event.score(plain))
+            assumed = _share(happened, held.patients)
             exact = held.exact and len(np.unique(cohort.patients)) == len(p_values)
         else:
             return None
+        if event.prevalence and assumed < 1:
+            # The rank is then among those without the event, who are as common as the prevalence leaves them.
+            p_values, assumed = (
+                np.minimum(p_values * (1 - event.prevalence) / (1 - assumed), 1),
+                event.prevalence,
+            )
+            exact = exact and event.mix is None
         p_values[cohort.withheld] = 1
-        return Picks(p_values, picked(p_values, self._run.spec.pick_error), exact)
+        return Picks(p_values, picked(p_values, self._run.spec.pick_error), exact, assumed)
 
     @property
     def _calibrates_itself(self) -> bool:
         return self._cohort.name == "labelled"
 
     def _study_range(self) -> Range | None:
-        event, known = self.event, self._known
+        event, known = self.event, self.known
         low, high = np.zeros(len(known)), np.ones(len(known))
         if self._calibrates_itself:
             own = left_out_range(self.scores[known], self.happened, self.patients)

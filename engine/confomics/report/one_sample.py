@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from confomics.report.chances import chance_blocks
 from confomics.report.document import (
     Block,
     KeyFigure,
@@ -52,6 +53,7 @@ def sample_blocks(reading: Reading, row: int, why: Explanation | None = None) ->
     view, at = reading.locate(row)
     withheld = view.answers.kind[at] == "withheld"
     novelty = KeyFigure("Novelty p-value", float(view.cohort.novelty[at]), "p", "small if it is unusual")
+    chance, chances = chance_blocks(view, at)
     return [
         *_void_notices(reading, view),
         *(
@@ -59,8 +61,10 @@ def sample_blocks(reading: Reading, row: int, why: Explanation | None = None) ->
             for notice in weakness_notices(reading)
         ),
         Paragraph(_WITHHELD if withheld else f"{reading.at_level(view)}, {view.sample_sentence(at)}", "lead"),
+        *chance,
         *([Paragraph(_truth_sentence(view, at))] if view.known[at] else []),
         *view.sample_blocks(at),
+        *chances,
         KeyFigures((*view.sample_figures(at), novelty)),
         *why_blocks(view, at, why),
     ]

@@ -20,8 +20,13 @@ from confomics.results.runs import Adoption, Analysis, Run
 
 
 class Reading:
-    def __init__(self, run: Run, level: float | None = None, asked: Mapping[str, Any] | None = None) -> None:
-        """`asked` replaces options that need no refit, such as the levels of classes or the prevalence."""
+    def __init__(
+        self, run: Run, level: float | None = None, asked: Mapping[str, Any] | None = None, sought: str = ""
+    ) -> None:
+        """`asked` replaces options that need no refit, such as the levels of classes or the prevalence.
+
+        `sought` names the event to show first.
+        """
         self.original = run
         self.run = replace(run, spec=replace(run.spec, **asked)) if asked else run
         self.level = run.spec.confidence if level is None else level
@@ -32,6 +37,8 @@ class Reading:
                 "Choose a whole percentage from 50 to 99, or 97.5, 99.5 or 99.9.",
             )
         self.views = [view_of(self.run, cohort, self.level) for cohort in run.cohorts]
+        for view in self.views:
+            view.sought = sought
 
     @cached
     def findings(self) -> tuple[Finding, ...]:

@@ -1,8 +1,9 @@
 """The one state of a guarantee, with its checklist, and what outranks every figure."""
 
 from confomics.findings import Finding, percent
-from confomics.report.document import Check, Notice, Tone
+from confomics.report.document import Block, Check, Notice, Tone
 from confomics.report.kinds import view_of
+from confomics.report.kinds.view import View
 from confomics.report.reading import Reading
 from confomics.results.claims import Claim
 from confomics.results.conditions import Conditions, State, Status
@@ -67,6 +68,25 @@ def level_notices(reading: Reading) -> list[Notice]:
     return [
         Notice("info", "Read at other levels" if now.own_levels() else f"Read at {percent(now.level)}", text)
     ]
+
+
+def reminders(reading: Reading, view: View) -> list[Block]:
+    """Above a cohort's figures, where they could be taken for a guarantee."""
+    if reading.claim(view).status == "void":
+        return [
+            Notice(
+                "warning",
+                STATUS_WORDS["void"],
+                "No guarantee stands behind these figures. The Summary says why.",
+            )
+        ]
+    if reading.claim(reading.leading).status == "void":
+        text = (
+            f"These figures do not carry over to the {reading.leading.adjective} samples. The Summary says "
+            "why."
+        )
+        return [Notice("warning", "Training samples only", text)]
+    return []
 
 
 def tried_sentence(reading: Reading) -> str:

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-import numpy as np
-
+from confomics.report.chances import chance_columns
 from confomics.report.document import Column, Table
 from confomics.report.kinds.view import View
+from confomics.report.picks import pick_columns
 from confomics.report.reading import Reading
 
 
@@ -21,26 +21,11 @@ def _answers(reading: Reading, view: View) -> list[Column]:
     ]
 
 
-def _chances(reading: Reading, view: View) -> list[Column]:
-    ranges = [(each.event.name, each.range) for each in view.events]
-    return [
-        Column(f"{end}({name})", getattr(found, end) if found else np.full(view.size, np.nan), "p")
-        for name, found in ranges
-        for end in ("low", "high")
-    ]
-
-
-def _picks(reading: Reading, view: View) -> list[Column]:
-    if not view.pick_event or not (picks := view.pick_event.picks):
-        return []
-    return [Column("picked", np.where(picks.chosen, "yes", "no")), Column("pick_p", picks.p_values, "p")]
-
-
 # Each gives some columns for one cohort.
 COLUMNS: list[Callable[[Reading, View], list[Column]]] = [
     _answers,
-    _chances,
-    _picks,
+    lambda _, view: chance_columns(view),
+    lambda _, view: pick_columns(view),
     lambda _, view: view.score_columns(),
 ]
 

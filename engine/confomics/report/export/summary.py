@@ -19,6 +19,7 @@ from confomics.report.export.records import (
     shares_record,
 )
 from confomics.report.kinds.view import View
+from confomics.report.picks import picks_are_guaranteed
 from confomics.report.reading import Reading
 from confomics.report.sections.summary import plain_sentence
 from confomics.results.runs import Analysis
@@ -135,6 +136,7 @@ def _cohort(reading: Reading, view: View) -> Record:
         record["coverage_by_annotation"] = {
             name: shares_record(named) for name, named in view.by_chosen_columns.items()
         }
+        record["brier"] = {each.event.name: each.brier for each in view.events}
         record["diagnostics"] = {each.event.name: _diagnostics(each) for each in view.events}
     if cohort.name == "labelled" and reading.repeats and not cohort.by_construction:
         record["coverage_by_repeat"] = [each.coverage.value for each in (view, *reading.repeats)]
@@ -142,7 +144,7 @@ def _cohort(reading: Reading, view: View) -> Record:
         record["picks"] = {
             "picked": picks.chosen.sum(),
             "error": reading.run.spec.pick_error,
-            "exact": picks.exact,
+            "guaranteed": picks_are_guaranteed(reading, view),
         }
     if cohort.shift:
         record["shift"] = _shift(cohort.shift)

@@ -100,6 +100,10 @@ class ClassView(View):
     def class_levels(self) -> list[float]:
         return self.outcome.levels(self.run.spec, self.level)
 
+    @property
+    def closed_options(self) -> frozenset[str]:
+        return super().closed_options | (set() if self.outcome.takes_class_levels else {"class_levels"})
+
     def own_levels(self) -> dict[str, float]:
         levels = zip(self.outcome.classes, self.class_levels, strict=True)
         return dict(levels) if set(self.class_levels) != {self.level} else {}
@@ -232,7 +236,8 @@ class ClassView(View):
 
     @property
     def focus(self) -> EventReading:
-        return self.events[class_events.sought_class(self.outcome, self.run.spec)]
+        named = (each for each in self.events if each.event.name == self.sought)
+        return next(named, self.events[class_events.sought_class(self.outcome, self.run.spec)])
 
     @property
     def pick_event(self) -> EventReading | None:

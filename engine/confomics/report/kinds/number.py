@@ -190,11 +190,13 @@ class NumberView(View):
         plain = {name: show(value, "number") for name, value in self.plain.items()}
         logged = "" if math.isnan(self.plain["log_r2"]) else f", or {plain['log_r2']} on the log scale"
         return [
+            self.truth_figure(),
+            self.level_figures()[0],
             Paragraph(
                 "The plain model gives one number and no interval. On samples that it had not seen, its R² "
                 f"was {plain['r2']}{logged}, and its RMSE {plain['rmse']}. Half of its predictions were off "
                 f"by more than {plain['median_error']}."
-            )
+            ),
         ]
 
     def sizes(self) -> Parts:

@@ -10,6 +10,7 @@ import numpy as np
 from confomics.arrays import Array, Floats
 from confomics.caching import cached
 from confomics.findings import counted, percent
+from confomics.outcomes import foreign_options
 from confomics.report.document import Axis, Block, Column, Figure, Format, Group, KeyFigure
 from confomics.report.evaluation import ANSWERS, Evaluation, Shares
 from confomics.report.events import Event, EventReading
@@ -44,6 +45,8 @@ class View(Evaluation):
     answer_kinds: ClassVar[tuple[str, ...]]  # Keys of ANSWERS.
     words: ClassVar[Words]
     cost: ClassVar[str]  # The label of the measure that a higher level costs.
+
+    sought = ""  # The event to show first, if the user named one.
 
     # The cohort.
 
@@ -124,6 +127,11 @@ class View(Evaluation):
     def own_levels(self) -> dict[str, float]:
         """The classes whose level is not the one for everyone."""
         return {}
+
+    @property
+    def closed_options(self) -> frozenset[str]:
+        """Those that a finished run of this kind cannot be read with."""
+        return foreign_options(type(self.run.plan.outcome))
 
     @property
     def level_words(self) -> str:

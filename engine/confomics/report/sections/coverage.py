@@ -6,7 +6,6 @@ from confomics.conformal.own_coverage import coverage_quantile, patients_to_narr
 from confomics.findings import counted, listing, percent
 from confomics.report.document import (
     Block,
-    Notice,
     Paragraph,
     Section,
     Table,
@@ -25,7 +24,7 @@ from confomics.report.shares import (
     interval_words,
     overall_and_classes,
 )
-from confomics.report.state import STATUS_WORDS
+from confomics.report.state import reminders
 from confomics.results.runs import Analysis, Run
 from confomics.workflows.diagnostics import UNEVEN_FIT
 
@@ -49,7 +48,7 @@ def coverage_section(reading: Reading) -> Section:
     grouped = [(f"Coverage by {column}", column, named) for column, named in view.by_chosen_columns.items()]
     own = view.row_levels()
     blocks = [
-        *_reminder(reading, view),
+        *reminders(reading, view),
         Paragraph(coverage_sentence(view), "lead"),
         Paragraph(_how_answered(reading.run, view)),
         promised_coverage_figure(view, view.sweep),
@@ -103,24 +102,6 @@ def class_coverage_table(view: View, title: str = "Coverage") -> Table:
         (f"{title} overall and by class", "True class") if view.by_class else (title, "Samples counted")
     )
     return coverage_table(title, heading, overall_and_classes(view), view.level, note, view.row_levels())
-
-
-def _reminder(reading: Reading, view: View) -> list[Block]:
-    if reading.claim(view).status == "void":
-        return [
-            Notice(
-                "warning",
-                STATUS_WORDS["void"],
-                "No guarantee stands behind these figures. The Summary says why.",
-            )
-        ]
-    if reading.claim(reading.leading).status == "void":
-        text = (
-            f"These figures do not carry over to the {reading.leading.adjective} samples. The Summary says "
-            "why."
-        )
-        return [Notice("warning", "Training samples only", text)]
-    return []
 
 
 def _how_answered(run: Run, view: View) -> str:

@@ -1,33 +1,152 @@
 """The Performance section: how good a test the answers make, for each cohort with known outcomes."""
 
-from confomics.report.document import Block, Heading, Section, p_phrase
+import math
+
+from confomics.conformal.diagnostic import Estimate
+from confomics.findings import percent
+from confomics.report.document import (
+    Block,
+    Heading,
+    KeyFigure,
+    KeyFigures,
+    Paragraph,
+    Section,
+    Table,
+    p_phrase,
+    share,
+    table_of,
+    text_table,
+    with_interval,
+)
+from confomics.report.event_figures import event_figures
+from confomics.report.events import EventReading
+from confomics.report.kinds.view import View
 from confomics.report.measures import measures_table
 from confomics.report.reading import Reading
+from confomics.report.state import reminders
 from confomics.results.runs import Analysis
+
+_VERDICTS = {
+    "useful": "beats",
+    "weak": "beats, but by too little to use,",
+    "not shown": "is not shown to beat",
+}
+_CAPPED = (
+    "These patients were ranked against each other, which caps their wrong answers by construction, so the "
+    "predictive values have no interval. The AUC and the plain model's accuracy are from patients who were "
+    "really held out, fold by fold. To test the answers themselves, hold some patients out of the analysis."
+)
 
 
 def performance_section(reading: Reading) -> Section | None:
-    views = [view for view in reading.views if view.has_truth]
+    """The cohort that the model never saw comes first, and has the curves in the PDF's main part."""
+    views = sorted(
+        (view for view in reading.views if view.has_truth), key=lambda view: view is not reading.leading
+    )
     if not views:
         return None
-    blocks: list[Block] = []
+    blocks, details = reminders(reading, views[0]), list[Block]()
     for view in views:
-        blocks += [Heading(view.title)] if len(views) > 1 else []
-        blocks += view.plain_blocks()
-    return Section("performance", "Performance", (*blocks, *_baseline(reading)))
+        heading = [Heading(view.title)] if len(views) > 1 else []
+        figures, curves = _as_a_test(view)
+        blocks += [*heading, *figures, *(curves if view is views[0] else []), *view.plain_blocks()]
+        details += (
+            []
+            if view is views[0] or not curves
+            else [Heading(f"Curves of the {view.title.lower()}"), *curves]
+        )
+    return Section("performance", "Performance", (*blocks, *_baseline(reading)), tuple(details))
+
+
+def _as_a_test(view: View) -> tuple[list[Block], list[Block]]:
+    """Its figures, and its curves."""
+    events = sorted(
+        (each for each in view.events if each.measurable), key=lambda each: each is not view.focus
+    )
+    if not events:
+        return [], []
+    focus, several = events[0], len(view.events) > 2
+    blocks: list[Block] = [
+        Paragraph(_sentence(view, focus), "lead"),
+        KeyFigures(_key_figures(focus)),
+        _every_event_table(events) if several else _calls_table(view, focus),
+    ]
+    if view.cohort.by_construction:
+        blocks.append(Paragraph(_CAPPED, "note"))
+    return blocks, list(event_figures(events if several else events[:1]))
+
+
+def _sentence(view: View, reading: EventReading) -> str:
+    (found, missed, _), (alarms, cleared, _) = with_it, without = reading.calls(True), reading.calls(False)
+    return (
+        f"As a test for {reading.event.words}: of {sum(with_it):,} {view.unit}s with it, {found:,} were "
+        f"ruled in and {missed:,} wrongly ruled out; of {sum(without):,} without, {cleared:,} were ruled "
+        f"out and {alarms:,} wrongly ruled in."
+    )
+
+
+def _key_figures(reading: EventReading) -> tuple[KeyFigure, ...]:
+    found, stated = reading.diagnostics, reading.event.prevalence
+    where = f"at {percent(round(stated, 5))} prevalence" if stated else "in this cohort"
+
+    def figure(label: str, estimate: Estimate) -> KeyFigure:
+        note = f"95% CI {share(estimate.low)} to {share(estimate.high)}"
+        if math.isnan(estimate.low):
+            note = "nobody got that answer" if math.isnan(estimate.value) else "by construction, not a test"
+        return KeyFigure(label, estimate.value, "share", note)
+
+    return (
+        figure("Sensitivity", found.sensitivity),
+        figure("Specificity", found.specificity),
+        figure(f"PPV {where}", found.ppv),
+        figure(f"NPV {where}", found.npv),
+    )
+
+
+def _notes(reading: EventReading) -> list[str]:
+    return [
+        "Sensitivity and specificity count only single answers as right, and keep the referred in their "
+        "denominators. Each patient counts once.",
+        ""
+        if reading.event.prevalence
+        else f"The predictive values hold where {share(reading.prevalence)} have it, as here; state the "
+        "prevalence to see them for your own patients.",
+    ]
+
+
+def _calls_table(view: View, reading: EventReading) -> Table:
+    header = ("Ruled in", "Ruled out", "Neither")
+    rows = [(f"With {reading.event.words}", *reading.calls(True)), ("Without", *reading.calls(False))]
+    return table_of(
+        "Who was ruled in and out",
+        [("Truth", "text"), *((name, "count") for name in header)],
+        rows,
+        _notes(reading),
+    )
+
+
+def _every_event_table(events: list[EventReading]) -> Table:
+    def cells(each: EventReading) -> list[str]:
+        found = each.diagnostics
+        shares = (found.sensitivity, found.specificity, found.ppv, found.npv, each.auc)
+        return [
+            each.event.name,
+            share(each.prevalence),
+            *(with_interval(one.value, one.low, one.high) for one in shares),
+        ]
+
+    header = ["Class", "Prevalence", "Sensitivity", "Specificity", "PPV", "NPV", "AUC"]
+    return text_table(
+        "Each class against the rest, with 95% CI", header, list(map(cells, events)), _notes(events[0])
+    )
 
 
 def _baseline(reading: Reading) -> list[Block]:
     if not isinstance(reading.run, Analysis) or not reading.baseline:
         return []
     compared = reading.run.baseline
-    verdicts = {
-        "useful": "beats",
-        "weak": "beats, but by too little to use,",
-        "not shown": "is not shown to beat",
-    }
     note = (
-        f"The plain model {verdicts[compared.verdict]} the one with no features "
+        f"The plain model {_VERDICTS[compared.verdict]} the one with no features "
         f"({p_phrase(compared.p_value)}). Even that one reaches the level, by ruling little out: coverage "
         "alone does not show that a model is useful."
     )

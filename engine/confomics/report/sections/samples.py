@@ -5,10 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from confomics.arrays import Array
+from confomics.report.chances import chance_columns
 from confomics.report.document import Block, Column, Figure, Section, Table, components_figure
 from confomics.report.evaluation import ANSWERS
 from confomics.report.groups import as_objects
 from confomics.report.kinds.view import View
+from confomics.report.picks import pick_columns
 from confomics.report.reading import Reading
 from confomics.report.remembering import remembered
 from confomics.results.runs import Run
@@ -45,7 +47,10 @@ def samples_table(reading: Reading) -> Table:
                 else []
             ),
             view.predictions(),
+            *pick_columns(view),
             *view.evidence_columns(),
+            *chance_columns(view),
+            *view.score_columns(),
             Column("Novelty p", view.cohort.novelty, "p", not view.evidence_columns()),
             Column("Status", [reading.claim(view).status] * view.size, printed=False),
         ]

@@ -13,6 +13,7 @@ from confomics.report.document import (
     share,
 )
 from confomics.report.kinds.view import View
+from confomics.report.picks import pick_notices
 from confomics.report.reading import Reading
 from confomics.report.sections.recalibration import before_and_after_table
 from confomics.report.sections.samples import samples_table
@@ -55,6 +56,7 @@ def summary_section(reading: Reading) -> Section:
         *([] if claim.status == "void" else [state]),
         *([before_and_after_table(reading)] if reading.before else []),
         *_figures(reading, view),
+        *pick_notices(reading),
         *level_notices(reading),
         *notices_of(warnings),
         *(Paragraph(_other_cohort(reading, other)) for other in reading.views if other is not view),

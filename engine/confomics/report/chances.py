@@ -1,0 +1,56 @@
+"""Each sample's range of probability for an event."""
+
+import numpy as np
+
+from confomics.findings import percent
+from confomics.report.document import (
+    Block,
+    Column,
+    ForestRow,
+    Mark,
+    Paragraph,
+    forest_plot,
+    sentences,
+    share,
+    share_axis,
+)
+from confomics.report.kinds.view import View
+
+
+def chance_columns(view: View) -> list[Column]:
+    """Blank where no held-out outcomes can calibrate them."""
+    ranges = [(each.event.name, each.range) for each in view.events]
+    return [
+        Column(f"{end}({name})", getattr(found, end) if found else np.full(view.size, np.nan), "p", False)
+        for name, found in ranges
+        for end in ("low", "high")
+    ]
+
+
+def chance_blocks(view: View, at: int) -> tuple[list[Block], list[Block]]:
+    """A sentence on the likeliest event, and a figure of the first few."""
+    events = [each for each in view.sample_events(at) if each.range]
+    if not events or view.cohort.withheld[at]:
+        return [], []
+    rows = [
+        ForestRow(
+            each.event.name, *(float(end[at]) for end in (found.merged, found.low, found.high)), Mark("Range")
+        )
+        for each in events
+        if (found := each.range)
+    ]
+    first, row = events[0], rows[0]
+    among = (
+        f"where {percent(round(first.event.prevalence, 5))} have it"
+        if first.event.prevalence
+        else f"among patients like those that calibrated the model, of whom {first.calibration_share:.0%} "
+        "had it"
+    )
+    sentence = f"The chance of {first.event.words} is {share(row.low)} to {share(row.high)}, {among}."
+    caption = sentences(
+        "Venn-Abers ranges: wide where few patients had such a score. They are no confidence intervals.",
+        "" if first.range_is_exact else "These rest on cross-validation, so are approximate.",
+    )
+    return [Paragraph(sentence)], [
+        forest_plot("Probability", rows, share_axis("Probability"), caption=caption)
+    ]
