@@ -48,7 +48,7 @@ def site_figures(
                 coverage,
                 _single(answers),
                 outcome.figures(answers, truth),
-                chance * len(named) <= _BY_CHANCE,
+                chance * len(named) <= _BY_CHANCE and not left_out.method.ranks_sites,
             )
         )
     return found
@@ -61,7 +61,7 @@ def site_findings(
         return []
     level, findings = spec.confidence, []
     figures = site_figures(left_out, labelled, outcome, spec, level)
-    if (short := [one for one in figures if one.short]) and not left_out.method.ranks_sites:
+    if short := [one for one in figures if one.short]:
         message = (
             f"When left out, {listing([one.name for one in short])} fell short of {percent(level)}, to "
             f"as little as {min(one.coverage.value for one in short):.0%}. The level holds for this mix of "

@@ -14,7 +14,9 @@ class Transfer:
     """The plain model, fitted at one site and tried at another."""
 
     sites: Ints  # Positions in `SitesLeftOut.names`.
-    concordance: Floats  # By training and testing site, with a last row for all other sites. NaN if none.
+    measure: str  # As in `Merit`, like `chance`.
+    chance: float
+    merits: Floats  # By training and testing site, with a last row for all other sites. NaN if none.
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,7 @@ class SitesLeftOut:
     sites: Ints  # Of each of those rows, as a position in `names`.
     tested: Repeat  # Sites that were left out together share a batch.
     method: Method
-    calibrating: Ints  # For each site, the patients among whom its samples were ranked.
+    calibrating: Ints  # For each site, the patients or sites among whom its samples were ranked.
     transfer: Transfer | None
     influence: Influence
 

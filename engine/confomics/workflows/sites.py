@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from confomics.arrays import Floats, Ints, places
+from confomics.conformal.merit import Merit
 from confomics.methods import INDUCTIVE, TRANSDUCTIVE
 from confomics.methods.inductive import Inductive
 from confomics.methods.method import Method, Predictor, Repeat
@@ -39,7 +40,8 @@ def leave_sites_out(
     placed = rows[sites[rows] >= 0]
     if plan.method.ranks_sites:  # Its own evaluation left whole sites out.
         method, tested = plan.method, Repeat(labelled.evidence, labelled.batches).take(places(rows, placed))
-        calibrating = np.full(len(names), proposal.counts.calibrating_patients)
+        held = method.calibrating(proposal.splits.roster, proposal.splits.final)
+        calibrating = np.full(len(names), len(np.unique(study.sites[held])))
     else:
         method, count = _affordable(proposal, len(names))
         part_of = np.argsort(np.argsort(-sizes, kind="stable")) % count  # So that the parts are alike.
@@ -130,12 +132,13 @@ def _transfer(
         return None
     patients = problem.patients
 
+    def merit(rows: Ints, outputs: Floats) -> Merit:
+        return problem.outcome.merit(outputs, problem.observed[rows], patients[rows], 0 * rows)
+
     def tried(rows: Ints, outputs: Floats) -> list[float]:
+        members = (sites[rows] == site for site in shown)
         return [
-            problem.outcome.concordance(
-                outputs[sites[rows] == site], problem.observed[rows[sites[rows] == site]]
-            )
-            for site in shown
+            float(merit(rows[own], outputs[own]).terms.mean()) if own.any() else np.nan for own in members
         ]
 
     def fitted_at(site: int) -> list[float]:
@@ -145,9 +148,9 @@ def _transfer(
         others = placed[np.isin(sites[placed], shown) & ~np.isin(patients[placed], patients[own])]
         return tried(others, problem.fit(own, progress).score(problem.values, others).plain)
 
-    return Transfer(
-        shown, np.array([*in_parallel(fitted_at, shown.tolist(), progress), tried(placed, plain)])
-    )
+    merits = np.array([*in_parallel(fitted_at, shown.tolist(), progress), tried(placed, plain)])
+    named = merit(placed[:FEWEST_PATIENTS], plain[:FEWEST_PATIENTS])
+    return Transfer(shown, named.name, named.chance, merits)
 
 
 def _influence(plain: Floats, aims: Floats, sites: Ints) -> Influence:

@@ -71,10 +71,8 @@ def test_the_matrix_has_the_auc_of_a_fit_at_one_site():
     sites = analyse(data, spec(method="inductive")).run.sites
     south = Selection("site", ("south",))
     held = analyse(data, spec(method="transductive", holdout=south)).run.cohort("new")
-    assert sites.transfer.concordance[0, 1] == pytest.approx(
-        roc_auc_score(held.truth, held.evidence.plain[:, 1])
-    )
-    assert np.isnan(sites.transfer.concordance.diagonal()).all()
+    assert sites.transfer.merits[0, 1] == pytest.approx(roc_auc_score(held.truth, held.evidence.plain[:, 1]))
+    assert np.isnan(sites.transfer.merits.diagonal()).all()
 
 
 def test_a_model_that_knows_only_the_site_is_named():

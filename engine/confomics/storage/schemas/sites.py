@@ -15,7 +15,16 @@ SITES = Record(
     tested=REPEAT,
     method=Keyed(METHODS),
     calibrating=ints("sites"),
-    transfer=Maybe(Record("Transfer", Transfer, sites=ints("sites"), concordance=floats("fits", "sites"))),
+    transfer=Maybe(
+        Record(
+            "Transfer",
+            Transfer,
+            sites=ints("sites"),
+            measure=TEXT,
+            chance=NUMBER,
+            merits=floats("fits", "sites"),
+        )
+    ),
     influence=Record("Influence", Influence, site=NUMBER, outcome=NUMBER, p_value=NUMBER),
 )
 ANALYSIS.add(sites=Added(Maybe(SITES)))
