@@ -25,7 +25,6 @@ _BATCH = re.compile(
 _OUTCOME = re.compile(
     r"label|class|outcome|respon|diagnos|disease|subtype|status|group|condition|tumou?r", re.I
 )
-_CONFOUNDED = 0.25
 
 
 def faults(dataset: Dataset) -> tuple[Finding, ...]:
@@ -72,27 +71,6 @@ def dates_for_genes(names: Sequence[str]) -> Iterator[Finding]:
         )
 
 
-def confounding(dataset: Dataset, outcome: str) -> tuple[Finding, ...]:
-    """The annotations, named like batches, that account for much of the outcome."""
-    findings = []
-    for name, batches in dataset.annotations.items():
-        if name != outcome and _BATCH.search(name):
-            share = _explained(dataset.annotations[outcome], batches)
-            if share >= _CONFOUNDED:
-                findings.append(
-                    Finding(
-                        "confounded",
-                        "warning",
-                        f"“{outcome}” is confounded with “{name}”, which alone accounts for "
-                        f"{share:.0%} of its "
-                        "variation. A model may learn the batch instead of the biology.",
-                        f"Read the coverage for each “{name}”, and test the model on a batch "
-                        "that it has not seen.",
-                    )
-                )
-    return tuple(findings)
-
-
 def likely_outcome(dataset: Dataset) -> str:
     """The annotation to show first: one with a few classes, named like an outcome if possible."""
     few = [name for name, cells in dataset.annotations.items() if 1 < len(set(cells) - {""}) <= 10]
@@ -106,27 +84,3 @@ def as_numbers(cells: Sequence[str]) -> Floats | None:
     except ValueError:
         return None
     return numbers if len(np.unique(numbers[np.isfinite(numbers)])) > 10 else None
-
-
-def _explained(outcomes: Sequence[str], batches: Sequence[str]) -> float:
-    """Adjusted R² of the outcome's ranks or class indicators on the batch; 0 if chance could give it."""
-    pairs = [(outcome, batch) for outcome, batch in zip(outcomes, batches, strict=True) if outcome and batch]
-    if len(pairs) < 10:
-        return 0.0
-    levels, batch = np.unique([batch for _, batch in pairs], return_inverse=True)
-    numbers = as_numbers([outcome for outcome, _ in pairs])
-    kinds, codes = np.unique(
-        [outcome for outcome, _ in pairs] if numbers is None else numbers, return_inverse=True
-    )
-    if not 1 < len(levels) <= len(pairs) / 2 or len(kinds) < 2 or (numbers is None and len(kinds) > 50):
-        return 0.0
-    targets = np.eye(len(kinds))[codes] if numbers is None else codes[:, None].astype(float)
-    targets -= targets.mean(axis=0)
-    between = sum((np.bincount(batch, target) ** 2 / np.bincount(batch)).sum() for target in targets.T)
-    share, count = float(between / (targets**2).sum()), len(pairs)
-    # Without a link, (n - 1) * dimensions * share is about chi-squared.
-    dimensions = max(1, targets.shape[1] - 1)
-    freedom = dimensions * (len(levels) - 1)
-    if (count - 1) * dimensions * share < freedom + 4 * np.sqrt(2 * freedom):
-        return 0.0
-    return 1 - (1 - share) * (count - 1) / (count - len(levels))
