@@ -30,6 +30,18 @@ def without_block(feature: str) -> str:
     return _split(feature)[0]
 
 
+def by_block(features: Sequence[str]) -> dict[str, list[str]]:
+    """The plain names in each block. Those that carry no block's name are under ""."""
+    blocks = defaultdict(list)
+    for name, block in map(_split, features):
+        blocks[block].append(name)
+    return blocks
+
+
+def names_block(file: str, block: str) -> bool:
+    return set(_words(block)) <= set(_words(file))
+
+
 def paired_blocks(features: Sequence[str], dataset: Dataset) -> Iterator[tuple[Named, Named]]:
     """Each block of a model's features, with the features of the dataset among which to look for it."""
     wanted: dict[str, Named] = defaultdict(dict)
@@ -43,7 +55,7 @@ def paired_blocks(features: Sequence[str], dataset: Dataset) -> Iterator[tuple[N
         for other, theirs in offered.items()
     }
     pairs = [pair for pair in overlap if _stands_out(pair, overlap)]
-    named = [(block, other) for block, other in overlap if set(_words(block)) <= set(_words(other))]
+    named = [(block, other) for block, other in overlap if names_block(other, block)]
     pairs += [pair for pair in named if not any(_compete(pair, rival) for rival in (*named, *pairs))]
     for block, other in dict.fromkeys(pairs):
         yield wanted[block], offered[other]

@@ -179,7 +179,8 @@ def _side_by_side(parts: list[Part], files: Sequence[str]) -> Part:
     features: list[str] = []
     described = [part.feature_annotations for part in parts]
     for part, label in zip(parts, labels, strict=True):
-        collides = any(counts[feature] > 1 for feature in part.features)
+        # Where an unlisted feature is 0, a model must be able to tell which of its features those are.
+        collides = part.absent == 0 or any(counts[feature] > 1 for feature in part.features)
         features += [qualified(feature, label) for feature in part.features] if collides else part.features
     about_features = {
         title: tuple(

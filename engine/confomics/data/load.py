@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from confomics.data import limits
+from confomics.data.absent import add_absent
 from confomics.data.append import name_of
 from confomics.data.block_names import without_block
 from confomics.data.combine import combine
@@ -47,6 +48,7 @@ def load_dataset(
     with gathered(matrices, sheets, options, progress) as inputs:
         tables = read_sheets(inputs.sheets, options, progress.part(0.03, 0.05))
         parts = _read_matrices(inputs.matrices, hints_from(tables, options), progress.part(0.05, 0.95))
+        add_absent(parts, options.known_features)
         part = joined(parts, tables, options, progress.part(0.95, 1, "Joining the files"))
         progress.report(1)
     part.findings[:0] = inputs.findings

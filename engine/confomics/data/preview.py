@@ -278,6 +278,7 @@ def _glance_at(table: Table, layout: Layout) -> _Glance:
     ]
     heading = "" if layout.id_column is None else names.key(header.names[layout.id_column])
     of_features = heading in names.FEATURE_IDS or names.look_like_features(ids)
+    of_features |= numbers > 2 and names.look_like_samples(layout.labels)
     of_features |= bool(layout.reading) and leaning(table, layout, GUESSED, _NO_HINTS) < 0
     certain = bool(table.format.orientation) or of_features or numbers >= _MOST_SHEET_NUMBERS
     one_sample = numbers == 1 and not words and not header.line and _rough_length(table) > 1000

@@ -294,8 +294,8 @@ def ragged(table: Table, number: int, found: int, expected: int) -> Refusal:
         "ragged",
         f"In “{table.name}”, {table.place(number)} has {counted(found, 'cell')} where the "
         f"header has {expected:,}.",
-        "Check the separator and the header row. If they are right, the file may be cut off: "
-        "export or copy it again.",
+        "Check the separator and the header row. If the file holds several tables, save the one with the "
+        "measurements alone. If it is cut off, export or copy it again.",
         ("separator", "header_row"),
     )
 

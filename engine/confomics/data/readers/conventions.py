@@ -1,16 +1,13 @@
 """What a known layout means by its numbers: zeros, signals, controls, flags and reference genes."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from confomics.data import limits
-from confomics.data.block_names import without_block
 from confomics.data.options import NO_REFERENCES, FileOptions
 from confomics.data.readers import names
-from confomics.data.readers.layout import Hints, Layout
+from confomics.data.readers.layout import Layout
 from confomics.data.readers.part import Part
 from confomics.data.readers.set_aside import apply_rules, drop_samples
 from confomics.data.readers.vendor import Reading, matching
@@ -25,7 +22,7 @@ _USUAL_REFERENCES = re.compile(
 _FLAGS = "qc ?warning.*|sample ?qc|row ?check"
 
 
-def interpret(part: Part, layout: Layout, reading: Reading, options: FileOptions, hints: Hints) -> None:
+def interpret(part: Part, layout: Layout, reading: Reading, options: FileOptions) -> None:
     vendor, quantity = reading.vendor, reading.quantity
     if reading.unmethylated:
         _to_beta(part, np.isin(layout.measured, list(reading.unmethylated)))
@@ -38,7 +35,6 @@ def interpret(part: Part, layout: Layout, reading: Reading, options: FileOptions
         part.feature_annotations["Gene symbol"] = part.feature_annotations.pop(titles[at])
     if vendor.absent_is_zero:
         part.absent = 0.0
-        _add_absent(part, hints.features)
     part.findings += [*_flagged(part), *_below_detection(part)]
 
 
@@ -114,27 +110,6 @@ def _to_beta(part: Part, unmethylated: np.ndarray) -> None:
     others += part.values
     others += _BETA_OFFSET
     part.values /= others
-
-
-def _add_absent(part: Part, known: frozenset[str]) -> None:
-    """A model's taxon that is not in a new profile was not found in it."""
-    blocks = defaultdict(set)
-    for name in known:
-        plain = without_block(name)
-        blocks[name.removeprefix(plain)].add(plain)
-    if len(blocks) > 1:  # Of a model of several omics, only one block is this file's.
-        blocks.pop("", None)
-    own = max(
-        blocks.values(), key=lambda block: len(block.intersection(part.features)) / len(block), default=set()
-    )
-    absent = sorted(own.difference(part.features))
-    if 0 < len(absent) < len(own):
-        limits.check_values(part.name, len(part.samples) * (len(part.features) + len(absent)))
-        part.values = np.pad(part.values, ((0, 0), (0, len(absent))))
-        part.features = [*part.features, *absent]
-        part.feature_annotations = {
-            title: (*cells, *[""] * len(absent)) for title, cells in part.feature_annotations.items()
-        }
 
 
 def _flagged(part: Part) -> list[Finding]:

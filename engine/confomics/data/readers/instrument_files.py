@@ -7,6 +7,7 @@ from itertools import chain, takewhile
 from confomics.data.readers.cells import cells_of
 from confomics.data.readers.format import Format, TextReader, as_line
 from confomics.data.readers.source import Line
+from confomics.data.readers.vendor_table import LUMINEX_QUANTITIES
 from confomics.findings import Refusal
 
 _SECTION = re.compile(r'"?\[[A-Z][\w ]+\]"?[\s,;]*$')
@@ -127,6 +128,30 @@ def _read_results(lines: Iterator[Line], name: str) -> tuple[Format, Iterator[Li
     )
 
 
+def _read_luminex(lines: Iterator[Line], name: str) -> tuple[Format, Iterator[Line]]:
+    """xPONENT writes a table of wells by analytes for each kind of number, one under the other."""
+    separator, kind = _separator_after("Program", next(lines)[1]), ""
+    analytes: list[str] = []
+    wells: dict[tuple[str, ...], tuple[int, dict[str, str]]] = {}
+    for number, line in lines:
+        first, *cells = cells_of(line, separator) or [""]
+        if first == "DataType:":
+            kind, analytes = "".join(cells), []
+        elif first == "Location" and kind in LUMINEX_QUANTITIES:
+            analytes = list(takewhile(lambda title: title not in ("Total Events", ""), cells[1:]))
+        elif first:
+            for analyte, cell in zip(analytes, cells[1:], strict=False):
+                wells.setdefault((first, cells[0], analyte), (number, {}))[1][kind] = cell
+    if not wells:
+        raise _cut_off(name, "a Luminex export")
+    kinds = list(next(iter(wells.values()))[1])
+    rows = (
+        (number, as_line([*well, *(values.get(kind, "") for kind in kinds)]))
+        for well, (number, values) in wells.items()
+    )
+    return Format("xPONENT", "\t"), chain([(1, as_line(["Location", "Sample", "Analyte", *kinds]))], rows)
+
+
 def _headed(first_line: str, *headings: str) -> TextReader:
     """For a program that writes no header. In `first_line`, a tab stands for any separator."""
     pattern = re.compile(first_line.replace("\t", "([,;\t])"))
@@ -144,6 +169,7 @@ def _headed(first_line: str, *headings: str) -> TextReader:
 INSTRUMENT_FILES = (
     TextReader(lambda first: any(_starts("^HEADER", line) for line in first[:3]), _read_adat),
     TextReader(lambda first: _starts("<Header>", first[0]), _read_rcc),
+    TextReader(lambda first: _starts("Program", first[0]) and "xPONENT" in first[0], _read_luminex),
     TextReader(lambda first: _olink_rows(first) is not None, _read_olink),
     TextReader(
         lambda first: _starts("* ", first[0]) and any(map(_SECTION.match, first[:100])), _read_results

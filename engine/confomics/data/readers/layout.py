@@ -16,6 +16,7 @@ from confomics.findings import Refusal, listing
 
 _ONLY_DIGITS = re.compile(r"(?:[0-9.,\t]++|(?<=\t)-|(?<=[0-9])[eE][-+])*+")
 _CLINICAL = re.compile(r"(?:class|label|outcome|batch|age|sex|diagnosis|survival)[ _.(]+[a-z]{2}", re.I)
+_LIST_OF_NUMBERS = re.compile(r"[0-9.]+(?:(?: ?[;|] ?| - )[0-9.]+)+")
 _CHUNK = 256
 _NO_MEASUREMENTS = names.ABOUT_FEATURES | names.ABOUT_SAMPLES | names.IDS | names.TOTALS
 
@@ -114,18 +115,34 @@ def _text_columns(
     for at, name in enumerate(header.names):
         if name in hints.annotations or (name and _describes(name) and name not in hints.known):
             text.add(at)
+    text |= _beside_runs(header.names, hints)
+    first_keys = [names.key(name) for name in header.names[:_CHUNK]]
+    for signs, company in names.IN_COMPANY:
+        if not signs.isdisjoint(first_keys):
+            found = (at for at, word in enumerate(first_keys) if word in company)
+            text.update(at for at in found if header.names[at] not in hints.known)
     missing = MISSING_NUMBER | {spelling.lower() for spelling in options.missing}
     for at in _columns_with_words(rows, missing) - text:
         cells = [cell for row in rows if (cell := clean(row[at])).lower() not in missing]
         words = [cell for cell in cells if not looks_numeric(cell)]
         # A few words among fractions are excuses for values that could not be measured.
         spoilt = len(set(words)) < 5 and any("." in cell and looks_numeric(cell) for cell in cells)
-        if is_annotation(words, len(cells)) and not spoilt and header.names[at] not in hints.known:
+        lists = len(words) > 1 and all(map(_LIST_OF_NUMBERS.fullmatch, words))
+        is_text = lists or (is_annotation(words, len(cells)) and not spoilt)
+        if is_text and header.names[at] not in hints.known:
             text.add(at)
     first = min(set(range(min(len(header.names), len(empty) + 1))) - empty, default=None)
     if first is not None and rows and _holds_ids(header, first, rows, hints):
         text.add(first)
     return text
+
+
+def _beside_runs(headings: Sequence[str], hints: Hints) -> set[int]:
+    """Where the samples are named as an instrument's files, a heading of plain words is no sample."""
+    if sum(map(names.is_run_file, headings[:_CHUNK])) < 3:
+        return set()
+    plain = {at for at, name in enumerate(headings) if name and not any(map(str.isdigit, name))}
+    return {at for at in plain if not names.is_run_file(headings[at]) and headings[at] not in hints.known}
 
 
 def _describes(name: str) -> bool:

@@ -17,17 +17,21 @@ _LONG = Vendor(
     (),
     (),
     shape="lines",
-    sample_parts="visit|time ?point|tissue|day|week",
+    sample_parts="visit|time ?point|tissue|day|week|rep(?:licate)?",
 )
-_SAMPLES = names.SAMPLE_IDS | names.PATIENT_IDS | {"filename", "replicatename", "rawfile"}
-_FEATURES = names.FEATURE_IDS | {"assay", "variable", "marker", "biomarker", "moleculename", "proteinname"}
+_SAMPLES = names.SAMPLE_IDS | names.PATIENT_IDS | {"filename", "datafile", "replicatename", "rawfile"}
+_FEATURES = names.FEATURE_IDS | names.word_set(
+    """assay variable marker biomarker molecule moleculename proteinname target targetname cytokine
+    compoundname componentname analytename metabolitename"""
+)
+_REPLICATE, _WELLS = "replicate", {"well", "wellid", "wellposition"}
 _MOST_NUMBERS, _LINES_SEEN = 30, 100_000
 
 
 def find_long(table: Table, layout: Layout, options: FileOptions, hints: Hints) -> Reading | None:
     headings = layout.header.names
     keys = {at: names.key(headings[at]) for at in layout.text}
-    describing = (names.ABOUT_FEATURES | names.ABOUT_SAMPLES) - _SAMPLES - _FEATURES
+    describing = (names.ABOUT_FEATURES | names.ABOUT_SAMPLES) - _SAMPLES - _FEATURES - {_REPLICATE}
     first = _columns(
         [cells for _, cells in layout.header.below], [at for at in keys if keys[at] not in describing]
     )
@@ -37,11 +41,10 @@ def find_long(table: Table, layout: Layout, options: FileOptions, hints: Hints) 
     values = _value_columns(layout)
     if not values or not layout.header.line or len(first) < 2 or not any(map(_repeats, first.values())):
         return None
-    sample = next(
-        (at for at in sorted(first, key=lambda at: keys[at] not in names.SAMPLE_IDS) if keys[at] in _SAMPLES),
-        None,
-    )
-    feature = next((at for at in first if keys[at] in _FEATURES), None)
+    kinds = (names.SAMPLE_IDS, _SAMPLES, {_REPLICATE})
+    sample = next((at for kind in kinds for at in first if keys[at] in kind), None)
+    features = [at for at in first if keys[at] in _FEATURES]
+    feature = features[0] if features else None
     if (
         (sample is None or feature is None)
         and len(layout.measured) > 1
@@ -67,8 +70,12 @@ def find_long(table: Table, layout: Layout, options: FileOptions, hints: Hints) 
         sample, feature = _sample_first(pair, seen, table, layout, options, hints)
     elif not _repeats(seen[sample]):
         return None
+    else:
+        feature = _deciding(features, seen, sample, lines, values[0])
+    in_wells = not _WELLS.isdisjoint(map(names.key, headings))
     quantities = tuple(Quantity(layout.header.title(at), exactly(headings[at])) for at in values)
-    reading = choose(replace(_LONG, quantities=quantities), headings, options.quantity, table.name)
+    vendor = replace(_LONG, quantities=quantities, repeats="replicate" if in_wells else "same")
+    reading = choose(vendor, headings, options.quantity, table.name)
     return reading and replace(reading, sample=sample, feature=feature)
 
 
@@ -108,6 +115,17 @@ def _varies(ids: Sequence[str], lines: Sequence[Sequence[str]], value: int) -> b
     return len({(name, *cells[value : value + 1]) for name, cells in zip(ids, lines, strict=False)}) > len(
         set(ids)
     )
+
+
+def _deciding(
+    features: list[int], seen: dict[int, list[str]], sample: int, lines: Sequence[Sequence[str]], value: int
+) -> int:
+    """Of a protein and its peptides, the one that the values are of."""
+    pairs = {
+        at: [f"{one}\t{other}" for one, other in zip(seen[sample], seen[at], strict=True)] for at in features
+    }
+    finest = max(features, key=lambda at: len(set(seen[at])))
+    return next((at for at in features if not _varies(pairs[at], lines, value)), finest)
 
 
 def _sample_first(

@@ -79,7 +79,7 @@ class Pivot:
         vendor, headings = reading.vendor, layout.header.names
         text = [at for at in layout.text if at not in (self._sample, self._feature)]
         self._samples = _Axis(
-            [self._sample, *matching(vendor.sample_parts, headings)],
+            list(dict.fromkeys([self._sample, *matching(vendor.sample_parts, headings)])),
             text,
             matching(vendor.kept_of_samples, headings),
         )

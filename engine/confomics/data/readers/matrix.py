@@ -24,6 +24,7 @@ from confomics.data.readers.shapes import understand
 from confomics.data.readers.source import open_file
 from confomics.data.readers.strangers import set_strangers_aside
 from confomics.data.readers.table import open_table, read_directly
+from confomics.data.readers.two_line_header import spread_right
 from confomics.data.sample_ids import without_file_ending
 from confomics.findings import Finding, Refusal, Severity, counted, listing
 from confomics.progress import Progress
@@ -60,7 +61,7 @@ def read_matrix(path: Path, options: FileOptions, hints: Hints, progress: Progre
     part.annotations, doubts = tidy(about_all | part.annotations, table.name, table.separator, gaps)
     part.findings += doubts
     if reading:
-        interpret(part, layout, reading, options, hints)
+        interpret(part, layout, reading, options)
     if not (table.format.shape or table.format.samples or options.quantity == PLAIN_TABLE):
         marked = [
             layout.header.title(at)
@@ -173,6 +174,7 @@ def _orient(
     in_rows = orientation == "samples-in-rows"
 
     # Rows without an id are numbered as a spreadsheet shows them under a header.
+    ids = ids or ([] if in_rows else _peak_names(header.names, body))
     rows = [name or f"row{row:03d}" for row, name in enumerate(ids or [""] * body.count, 2)]
     heading = "" if layout.id_column is None else header.names[layout.id_column]
     kept = [at for at in layout.text if not names.DETECTION.search(header.names[at]) or in_rows]
@@ -196,6 +198,15 @@ def _orient(
     return part, _Told(in_rows, reason, heading)
 
 
+def _peak_names(headings: Sequence[str], body: Body) -> list[str]:
+    """A peak without a name is known by its mass and its retention time."""
+    keys = {at: names.key(headings[at]) for at in body.text}
+    found = [
+        next((body.text[at] for at in keys if keys[at] in some), None) for some in (names.MASSES, names.TIMES)
+    ]
+    return ["@".join(cells) for cells in zip(*filter(None, found), strict=True)] if found[0] else []
+
+
 def _is_patient(heading: str) -> bool:
     return names.key(heading) in names.PATIENT_IDS
 
@@ -205,6 +216,11 @@ def _rows_above(layout: Layout, with_gaps: bool) -> Iterator[tuple[str, list[str
     for number, cells in layout.header.above:
         if len(layout.measured) > 1 and not is_comment(cells[0]):
             labels = [clean(cells[at]) if at < len(cells) else "" for at in layout.measured]
+            if layout.reading and layout.reading.two_lines:
+                spread = spread_right(cells, len(layout.header.names))
+                labels = [spread[at] for at in layout.measured]
+                if labels == layout.labels or len(set(labels)) == 1:
+                    continue
             if all(labels) or (with_gaps and any(labels[1:])):
                 yield next(filter(None, map(clean, cells[: layout.measured[0]])), f"row {number}"), labels
 

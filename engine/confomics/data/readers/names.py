@@ -36,17 +36,27 @@ FEATURE_IDS = word_set(
 )
 IDS = SAMPLE_IDS | PATIENT_IDS | FEATURE_IDS | word_set("id ids name names identifier accession")
 
-# Columns that describe a feature, or sum it up, and are no sample even when they hold numbers.
-ABOUT_FEATURES = FEATURE_IDS | word_set(
-    """length genelength effectivelength efflength transcriptlength width chr chrom chromosome seqnames start
-    end stop strand pos position mapinfo startposition endposition chromstart chromend txstart txend genestart
-    geneend genestartbp geneendbp locusid cytoband gccontent percentagegenegccontent description
-    genedescription genetitle biotype genebiotype genetype taxonomy ncbitaxid taxid ncbigeneid gweight mz rt
-    rowid rowmz rowretentiontime retentiontime rtmin mass molweightkda molecularweight mwkda peptides
-    uniquepeptides razor+uniquepeptides sequencecoverage sequencecoverage% coverage% psms nsequences
-    nproteotypicsequences qvalue pvalue pval padj adjpval fdr logfc log2fc log2foldchange foldchange lfcse
-    basemean aveexpr logcpm gi len genelen exonlength cdslength txlength"""
+MASSES = word_set("mz mzmed rowmz averagemz precursormz pepmass")
+TIMES = word_set("rt rtmed rowretentiontime retentiontime retentiontimemin averagertmin")
+# Headings that describe a feature only beside another, since CCS is also a gene and B a sample.
+IN_COMPANY = (
+    (MASSES, word_set("mzmin mzmax rtmax npeaks ccs adduct formula kegg hmdb cas pubchem")),
+    (word_set("pvalue pval padj adjpval"), word_set("t stat lr z")),
+    (word_set("aveexpr"), word_set("b f")),
 )
+
+# Columns that describe a feature, or sum it up, and are no sample even when they hold numbers.
+_FACTS = word_set(
+    """length genelength effectivelength efflength transcriptlength width chr chrom chromosome seqnames
+    start end stop strand pos position mapinfo startposition endposition chromstart chromend txstart txend
+    genestart geneend genestartbp geneendbp locusid cytoband gccontent percentagegenegccontent description
+    genedescription genetitle biotype genebiotype genetype taxonomy ncbitaxid taxid ncbigeneid gweight rowid
+    rtmin mass molweightkda molecularweight mwkda peptides uniquepeptides razor+uniquepeptides
+    sequencecoverage sequencecoverage% coverage% psms nsequences nproteotypicsequences qvalue pvalue pval
+    padj adjpval fdr logfc log2fc log2foldchange foldchange lfcse basemean aveexpr logcpm gi len genelen
+    exonlength cdslength txlength"""
+)
+ABOUT_FEATURES = FEATURE_IDS | MASSES | TIMES | _FACTS
 # Columns or rows that describe a sample, and are no feature even when they hold numbers.
 ABOUT_SAMPLES = (
     SAMPLE_IDS
@@ -74,7 +84,7 @@ DETECTION = re.compile(
     r"(?:^|[ ._-])(?:(?:abs_)?call|detection(?:[ ._-]?p[ ._-]?val(?:ue)?s?)?)(?:\.\d+)?$", re.I
 )
 _SAMPLE = re.compile(
-    r"GSM\d+|[SED]R[RXS]\d{5}|TCGA[-.]|GTEX[-.]|TARGET[-.]|(?:NA|HG)\d{5}$|ACH-\d|.*\.(?:bam|cel|raw|mzml)\b"
+    r"GSM\d+|[SED]R[RXS]\d{5}|TCGA[-.]|GTEX[-.]|TARGET[-.]|(?:NA|HG)\d{5}$|ACH-\d|.*\.(?:bam|cel|raw|mzx?ml)\b"
     r"|(?:sample|patient|subject|donor|case|control|ctrl|tumou?r|normal|pt|pat|mouse)[ ._-]?\d"
     r"|(?:s|id)[_-]?\d{1,4}$|p[_-]?\d{1,3}$",
     re.I,
@@ -84,6 +94,7 @@ _FEATURE = re.compile(
     r"|[kdsg]__|HMDB\d|A0A\w{7}|chr\w+[:_]\d"
     r"|(?i:(?:gene|probe|protein|prot|feature|feat|metabolite|marker|otu|asv|peak)[ ._-]?\d|[gf]_?\d+$)"
 )
+_RUN_FILE = re.compile(r"\w\.(?:bam|cel|raw|mzml|mzxml|cdf|wiff2?|idat|rcc)(?:\.gz)?$", re.I)
 _UNIPROT = re.compile(r"[OPQ]\d[A-Z\d]{3}\d\b")
 _GENE = re.compile(
     r"(?:A1BG|A2M|ACTB|GAPDH|TP53|EGFR|MYC|KRAS|PTEN|BRCA[12]|ESR1|ERBB2|TNF|CRP|ALB|VEGFA|MKI67|IFNG|TSPAN6|DPM1"
@@ -108,6 +119,14 @@ def look_like_features(names: Sequence[str]) -> bool:
     # CD01, CD02... and P00001, P00002... are patients: real symbols and accessions begin in many ways.
     families = {name[:2].upper() for name in some if _GENE.match(name) or _UNIPROT.match(name)}
     return len(families) >= 3 or (len(families) == 2 and len(some) < 30)
+
+
+def is_accession(name: str) -> bool:
+    return bool(_FEATURE.match(name) or _UNIPROT.match(name))
+
+
+def is_run_file(name: str) -> bool:
+    return bool(_RUN_FILE.search(name))
 
 
 def is_id_heading(name: str) -> bool:

@@ -85,7 +85,7 @@ def _votes(layout: Layout, axes: Axes, hints: Hints) -> Iterator[tuple[float, st
     elif corner in names.SAMPLE_IDS | names.PATIENT_IDS:
         # UCSC Xena writes "sample" above its genes.
         yield 2 if corner == "sample" else 3.5, "the ids of the rows are headed as samples"
-    elif counted and layout.header.line:
+    elif counted and layout.header.line and not others & names.MASSES:
         yield 3, "only the columns have names"
     if len(columns) == 1 and rows:
         yield -3, "there is one column of numbers"

@@ -10,9 +10,7 @@ from confomics.data.options import FileOptions
 from confomics.data.readers import words
 from confomics.data.readers.cells import clean
 from confomics.data.readers.layout import Hints, Layout
-from confomics.data.readers.vendor import Quantity, Reading, Vendor, WhichQuantity
-
-Families = dict[str, dict[int, str]]  # For each quantity, the sample of each of its columns.
+from confomics.data.readers.vendor import Families, Quantity, Reading, Vendor, WhichQuantity
 
 _SEVERAL = Vendor("Several columns for each sample", (), ())
 _ONE_SAMPLE = Vendor("One sample", (), ())
@@ -32,7 +30,7 @@ def find_families(layout: Layout, hints: Hints) -> tuple[Families, bool]:
         return {} if len(listed) > 1 else known, True
     for families in _by_affix(headings):
         if 0 < _most_alike(families, layout) < len(families):
-            return families, False
+            return families, _UNNAMED in families
     # Columns that are mostly unlike each other are no samples of one study.
     each = {heading: {at: ""} for at, heading in headings.items()}
     if 1 < len(each) <= _MOST_UNKNOWN_KINDS and not (layout.header.line and _numbered(headings.values())):
@@ -70,6 +68,13 @@ def _by_words(headings: dict[int, str]) -> Families:
     measures = {name: rank for name in families if (rank := words.rank(name))}
     most = max((len(families[name]) for name in measures), default=0)
     stems = {sample for columns in families.values() for sample in columns.values()}
+    if len(families) > 1 and most > 1:
+        # Beside such a grid, plain words describe the features, and `S1 shape` is one more number of S1.
+        plain = {
+            at: heading
+            for at, heading in plain.items()
+            if heading in stems or (_numbered([heading]) and not _has_stem(heading, stems))
+        }
     twins = {at: heading for at, heading in plain.items() if heading in stems}
     if len(twins) > max(1, len(plain) / 2):
         families[_UNNAMED], measures[_UNNAMED], most = plain, (2, False, 0), len(plain)
@@ -82,6 +87,15 @@ def _by_words(headings: dict[int, str]) -> Families:
     return {name: families[name] for name in sorted(full, key=lambda name: measures[name])}
 
 
+def _has_stem(heading: str, stems: set[str]) -> bool:
+    marks = list(re.finditer(r"[ ._:-]+", heading))
+    return any(
+        stem in stems and not _numbered([rest])
+        for before, after in ((heading[: mark.start()], heading[mark.end() :]) for mark in marks)
+        for stem, rest in ((before, after), (after, before))
+    )
+
+
 def _by_affix(headings: dict[int, str]) -> Iterator[Families]:
     """`S1 x`, `S1 y`, `S2 x`, `S2 y`... whatever x and y are."""
     for pattern in _AFFIXES:
@@ -91,6 +105,9 @@ def _by_affix(headings: dict[int, str]) -> Iterator[Families]:
                 families[found["kind"]][at] = found["sample"]
         samples = max((list(columns.values()) for columns in families.values()), key=len, default=[])
         alike = {kind: columns for kind, columns in families.items() if list(columns.values()) == samples}
+        bare = {at: heading for at, heading in headings.items() if heading in samples}
+        if list(bare.values()) == samples:
+            alike = {_UNNAMED: bare} | alike
         if len(samples) > 2 and 1 < len(alike) <= _MOST_UNKNOWN_KINDS:
             yield alike
 

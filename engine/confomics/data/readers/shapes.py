@@ -1,5 +1,6 @@
 """How a table is laid out: as a known program writes it, in one of the general shapes, or plainly."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -12,7 +13,8 @@ from confomics.data.readers.layout import Hints, Layout, find_layout, named_id_c
 from confomics.data.readers.long_shape import find_long
 from confomics.data.readers.orientation import leaning
 from confomics.data.readers.quantities import choose_family, find_families
-from confomics.data.readers.vendor import REST, Reading, Vendor, WhichQuantity, choose, matching
+from confomics.data.readers.two_line_header import two_line_families
+from confomics.data.readers.vendor import REST, Families, Reading, Vendor, WhichQuantity, choose, matching
 from confomics.data.readers.vendor_table import fitting
 from confomics.findings import Refusal
 
@@ -45,6 +47,8 @@ def understand(table: Table, options: FileOptions, hints: Hints) -> Layout:
 def _general(table: Table, layout: Layout, options: FileOptions, hints: Hints) -> Reading | None:
     if options.orientation is None and (reading := find_long(table, layout, options, hints)):
         return reading
+    if families := two_line_families(layout):
+        return _of_two_lines(families, table, layout, options, hints)
     families, ranked = find_families(layout, hints)
     if not families:
         return None
@@ -53,6 +57,21 @@ def _general(table: Table, layout: Layout, options: FileOptions, hints: Hints) -
     if lean <= -1 or (lean <= 1 and len(table.ahead(_MANY_ROWS)) >= _MANY_ROWS):
         return choose_family(families, ranked, options, table.name)
     return None
+
+
+def _of_two_lines(
+    families: Families, table: Table, layout: Layout, options: FileOptions, hints: Hints
+) -> Reading:
+    reading = choose_family(families, True, options, table.name)
+    named = replace(layout, measured=list(reading.columns), labels=list(reading.columns.values()))
+    counts = Counter(layout.header.names)
+    repeated = {at for at, name in enumerate(layout.header.names) if name and counts[name] > 1}
+    reading = replace(reading, others=reading.others | repeated - set(reading.columns), two_lines=True)
+    if leaning(table, named, options, hints) < 1:
+        return reading
+    return replace(
+        reading, vendor=Vendor("Several columns for each feature", (), (), shape="samples-in-rows")
+    )
 
 
 def _of_vendor(
@@ -100,7 +119,7 @@ def _narrowed(layout: Layout, reading: Reading, table: Table, options: FileOptio
     header, vendor = layout.header, reading.vendor
     marked = {header.find(name) for name in options.annotations}
     columns = {at: label for at, label in reading.columns.items() if at not in marked}
-    if vendor.shape == "samples-in-columns" and not reading.unmethylated:
+    if vendor.shape == "samples-in-columns" and not (reading.unmethylated or reading.two_lines):
         # A sheet may list the whole headings.
         columns = {
             at: header.names[at] if header.names[at] in hints.known else name for at, name in columns.items()

@@ -18,12 +18,14 @@ from confomics.data.readers.set_aside import drop_samples
 from confomics.findings import Finding, listing
 
 _CONTROL = re.compile(
-    r"(?:(?:solvent|process|extraction|reagent)[\W_]?)?(?:blank|pooled(?:[\W_]?qc)?|qc(?:[\W_]?pool)?|ntc|h2o|water|empty)"
-    r"[\W_]*\d*(?:\.\w{1,5})?",
+    r"(?:pooled|h2o|water|empty)[\W_]*\d*(?:\.\w{1,5})?"
+    r"|(?:.*[\W_])?(?:(?:solvent|process|extraction|reagent|field)?blank|(?:[tp]|pooled)?qc(?:pool)?|ntc)"
+    r"(?![a-z])(?![\W_]*(?:pass|fail|ok|warn)).*",
     re.IGNORECASE,
 )
 _FEATURES_SEEN, _FEWEST_FEATURES, _SAMPLES_SEEN, _MOST_DOUBTED = 600, 30, 24, 60
 _FEATURES_SUMMED = 80
+_MEANS = {"mean", "avg", "average"}
 _EDGE = 3
 _FAR = 10  # Times larger or smaller than any other sample.
 
@@ -60,29 +62,29 @@ def _unlike(part: Part, in_columns: bool, spared: Collection[str], gone: set[int
     if not usual:
         return {}
     odd_names = _unnumbered(digits, usual)
-    patterns = Counter(map(names.pattern, samples))
-    edges = {
-        at
-        for at in (*usual[:_EDGE], *usual[-_EDGE:])
-        if not digits[at] or patterns[names.pattern(samples[at])] == 1
-    }
-    doubted = [at for at in sorted({*described, *odd_names, *edges} - gone) if samples[at] not in spared]
+    rare = _rarely_named(samples, digits, usual)
+    doubted = [at for at in sorted({*described, *odd_names, *rare} - gone) if samples[at] not in spared]
     if not doubted:
         return {}
     seen = part.values[:, :: len(part.features) // _FEATURES_SEEN + 1].astype(np.float64)
     few = seen[:, :: seen.shape[1] // _FEATURES_SUMMED + 1]
     core = [at for at in usual if at not in odd_names]
+    core = typical if len(typical := [at for at in core if at not in rare]) >= 3 else core
     found = {}
     for at in doubted[:_MOST_DOUBTED]:
         others = [other for other in core if other != at]
         # SEM is also a cell line, so a short word must stand apart from the samples.
         apart = at in odd_names or not usual[0] < at < usual[-1]
         plainly = at in described and not digits[at] and (described[at] > 3 or apart)
-        if plainly:
+        if plainly or (at in described and not words.TESTS.isdisjoint(words.words_of(samples[at]))):
             found[at] = "are named as statistics or descriptions"
+        elif in_columns and at in odd_names and np.isnan(part.values[at]).all():
+            found[at] = "are empty, and named unlike the samples"
         elif in_columns and len(part.features) > 5 and (np.diff(part.values[at]) == 1).all():
             found[at] = "only count the rows"
-        elif len(others) >= 3 and _sums_up(few[at], few[others]):
+        elif len(others) >= 3 and (
+            _sums_up(few[at], few[others]) or (at in described and _made_of(seen[at], seen[others]))
+        ):
             found[at] = "sum up the others"
         elif len(others) >= 2 and (in_columns or at in described):
             signs = _value_signs(seen[at], seen[others[:: len(others) // _SAMPLES_SEEN + 1]])
@@ -91,12 +93,27 @@ def _unlike(part: Part, in_columns: bool, spared: Collection[str], gone: set[int
     return found
 
 
+def _rarely_named(samples: Sequence[str], digits: Sequence[bool], usual: Sequence[int]) -> set[int]:
+    """Names of a form of their own: at either end, and anywhere if most samples have one form."""
+    forms = [names.pattern(samples[at]) for at in usual]
+    counts = Counter(forms)
+    uniform = max(counts.values()) > len(usual) / 2
+    ends = {*usual[:_EDGE], *usual[-_EDGE:]}
+    return {
+        at
+        for at, form in zip(usual, forms, strict=True)
+        if (uniform and counts[form] <= max(1, len(usual) / 20))
+        or (at in ends and (counts[form] == 1 or not digits[at]))
+    }
+
+
 def _unnumbered(digits: Sequence[bool], usual: Sequence[int]) -> set[int]:
     """Names without a number around those with one, and among them if nearly all have one."""
     numbered = [at for at in usual if digits[at]]
     if len(numbered) < 2:
         return set()
     among = sum(not digits[at] for at in usual if numbered[0] < at < numbered[-1]) <= len(numbered) / 30
+    among &= len(numbered) > len(usual) / 2
     return {at for at, has in enumerate(digits) if not has and (among or not numbered[0] < at < numbered[-1])}
 
 
@@ -108,7 +125,9 @@ def _described(samples: Sequence[str], digits: Sequence[bool]) -> dict[int, int]
     telling = {
         word
         for word in everywhere.keys() & (words.STATISTICS | set(words.MEASURES))
-        if len(word) > 2 and numbered[word] < 3 and everywhere[word] <= len(samples) / 2
+        if len(word) > 2
+        and (numbered[word] < 3 or word in words.TESTS or word in _MEANS)
+        and everywhere[word] <= len(samples) / 2
     }
     return {
         at: len(name) if bare else max(map(len, each[at] & telling))
@@ -125,6 +144,16 @@ def _sums_up(values: Floats, others: Floats) -> bool:
         values, others = values[varied], others[:, varied]
         summaries = (np.nanmean(others, axis=0), np.nansum(others, axis=0), np.nanstd(others, axis=0, ddof=1))
     return any(np.isclose(values, summary, rtol=2e-3, atol=0).mean() > 0.9 for summary in summaries)
+
+
+def _made_of(values: Floats, others: Floats) -> bool:
+    """Whether the values are a mean or a sum of some of the others, such as one group's."""
+    whole = ~np.isnan(values) & ~np.isnan(others).any(axis=0) & (np.ptp(others, axis=0) > 0)
+    if np.count_nonzero(whole) < 3 * len(others):
+        return False
+    spread = others[:, whole].std(axis=0)
+    target, parts = values[whole] / spread, (others[:, whole] / spread).T
+    return bool(np.median(np.abs(target - parts @ np.linalg.lstsq(parts, target)[0])) < 0.02)
 
 
 def _value_signs(values: Floats, others: Floats) -> int:

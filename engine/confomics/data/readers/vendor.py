@@ -15,6 +15,8 @@ from confomics.findings import Refusal, listing
 
 REST = "(.+)"  # The heading of a quantity that fills every column of numbers.
 
+Families = dict[str, dict[int, str]]  # For each quantity, the sample of each of its columns.
+
 
 @dataclass(frozen=True)
 class Quantity:
@@ -73,6 +75,7 @@ class Reading:
     unmethylated: dict[int, str] = field(default_factory=dict)
     sample: int | None = None  # For lines.
     feature: int | None = None
+    two_lines: bool = False  # The header takes two lines.
 
 
 @cache

@@ -6,6 +6,8 @@ from dataclasses import replace
 from confomics.data.readers.numbers import looks_numeric
 from confomics.data.readers.vendor import REST, Aside, Quantity, Vendor, compiled
 
+LUMINEX_QUANTITIES = ("Net MFI", "Median", "Result")
+
 _LATEST_HEADER, _FIRST_HEADINGS, _LAST_HEADINGS = 90, 400, 100
 
 
@@ -113,6 +115,7 @@ _QPCR_TARGET = (
     "fluor",
 )
 _CT = "c[tqpт]|c[tq] (?:value|drn ?)|crt"
+_SKYLINE_FEATURE = ("peptide ?modified ?sequence", "peptide(?: ?sequence)?", "molecule(?: ?name)?")
 _MUTATION = "missense|nonsense|nonstop|frame.shift|in.frame|splice.site|translation.start"
 
 VENDORS = (
@@ -264,6 +267,44 @@ VENDORS = (
             Aside("blanks, pools and standards", "samples", "blank|qc|standard", "file type"),
             Aside("statistics of the classes", "samples", "average|stdev", "batch id"),
         ),
+    ),
+    Vendor(
+        "MZmine features",
+        ("id", "datafile .+ (?:area|height)"),
+        (_intensity("Area", "datafile (.+) area"), _intensity("Height", "datafile (.+) height")),
+        ("id",),
+    ),
+    Vendor(
+        "Skyline transitions",
+        ("replicate(?: ?name)?", "product ?mz", "|".join(_SKYLINE_FEATURE)),
+        (_intensity("Area", "area"),),
+        _SKYLINE_FEATURE,
+        ("replicate ?name", "replicate"),
+        "lines",
+        repeats="added",
+        feature_parts="isotope ?label ?type",
+    ),
+    Vendor(
+        "MSD results",
+        ("sample", "assay", "calc concentration"),
+        (Quantity("Calc. Concentration", "calc concentration", "raw"), Quantity("Signal", "signal", "raw")),
+        ("assay",),
+        ("sample",),
+        "lines",
+        # Only these have a concentration that is known beforehand.
+        aside=(Aside("standards and controls", "samples", r"\d", "concentration"),),
+        repeats="replicate",
+    ),
+    Vendor(
+        "Luminex xPONENT",
+        ("location", "sample", "analyte", "net mfi|median"),
+        tuple(Quantity(name, name, "raw") for name in LUMINEX_QUANTITIES),
+        ("analyte",),
+        ("sample",),
+        "lines",
+        aside=(Aside("standards and controls", "samples", r"(?:standard|background)\d+$", "sample"),),
+        missing=("Invalid",),
+        repeats="replicate",
     ),
     Vendor(
         "NanoString counts",

@@ -8,7 +8,7 @@ from confomics.data.readers.names import word_set
 MEASURES = (
     *("lfq", "maxlfq", "npx", "beta", "abundance", "abundances", "intensity", "area", "quantity", "signal"),
     *("count", "counts", "reads", "numreads", "readcount", "rawcount", "tpm", "fpkm", "rpkm", "cpm", "rpm"),
-    *("ibaq", "height", "concentration", "conc", "expression", "expr", "value", "ratio"),
+    *("ibaq", "height", "concentration", "conc", "mfi", "amount", "expression", "expr", "value", "ratio"),
 )
 # Numbers about a measurement, or about a feature.
 STATISTICS = word_set(
@@ -18,16 +18,19 @@ STATISTICS = word_set(
     prevalence detection detected coverage length mass weight mw mz rt retention charge ppm error peptides
     psm psms spectral spectra beads nbeads flag flags quality number index position percent percentage
     build snr statistic tstat
-    conf ci"""
+    conf ci background noise fwhm"""
 )
+# No sample has one of these in its name, even with a number.
+TESTS = word_set("pval pvalue pvalues padj qval qvalue fdr logfc log2fc foldchange lfc stdev stddev stderr")
+STATISTICS |= TESTS
 # These only qualify the others.
 QUALIFIERS = word_set(
     """raw norm normalized normalised scaled corrected adj adjusted log log2 log10 total unique razor
     relative est estimated expected read peak of per n no num data change protein gene sequence peptide time
-    val lo hi lower upper million mapped mirna"""
+    calc calculated final net val lo hi lower upper million mapped mirna"""
 )
 
-_WORD = re.compile(r"log(?:2|10)|[A-Z]?[a-z]{3,}(?=[A-Z][a-z]{2})|[^\W_]+")
+_WORD = re.compile(r"log2(?:FC|fc)|log(?:2|10)|[A-Za-z][a-z]{2,}(?=[A-Z][a-z]{2})|[^\W_]+")
 _KNOWN = STATISTICS | QUALIFIERS | set(MEASURES)
 
 
