@@ -15,12 +15,15 @@ from confomics.guards.columns import as_days, as_quantity, describing_columns, v
 from confomics.models.targets import ClassTarget, NumberTarget, Target
 
 _PLACES = vocabulary(
-    "site siteid centre center hospital clinic institution institute lab laboratory biobank zentrum tss"
+    "site siteid centre center hospital clinic institution institute lab laboratory biobank zentrum tss "
+    "facility standort city provider supplier vendor"
 )
-_COLLECTIONS = vocabulary("study studyid cohort dataset series trial country")
+_COLLECTIONS = vocabulary("study studyid cohort dataset series gse trial country")
 _RUNS = vocabulary(
     "batch plate run slide chip array sentrix beadchip flowcell lane plex lot kit reagent instrument machine "
-    "scanner sequencer platform operator technician file filename rack gel pool experiment platte lauf lote"
+    "scanner sequencer platform operator technician file filename rack gel pool experiment "
+    "hyb hybridization hybridisation prep extraction processing shipment box freezer session analyst tmt "
+    "cartridge spectrometer platte lauf charge messtag lote lotto placa"
 )
 _SEQUENCE = vocabulary("date datum dt day year order injection run scan scanned acquired acquisition")
 _HANDLING = vocabulary(
@@ -30,16 +33,20 @@ _HANDLING = vocabulary(
 _CLINICAL = vocabulary(
     "tumour tumor primary metastasis metastatic met biopsy body anatomic anatomical tissue organ lesion "
     "disease infection resection relapse recurrence progression death birth dob diagnosis dx onset surgery "
-    "follow followup contact discharge response treatment therapy group arm condition status type stage "
-    "grade score result value level count size cgh germinal"
+    "follow followup last discharge response treatment therapy group arm condition status type stage "
+    "grade score result value level count size cgh germinal yield protocol"
 )
 _JOINED = re.compile(r"batch|plate(?!let)|flow.?cell|sentrix|(?:scan|run)(?:date|day|id|order)|source.site")
 _LABELLED = re.compile(r"(?:batch|plate|run|slide|chip|lane|lot|site|cent(?:er|re)|plex)[\W_]*(?:\d+|[a-z])")
 _UNAFFECTED = re.compile(r"control|ctrl|healthy|normal|\bcases?\b|\bhc\b", re.I)
+_DATE_IN_THE_ID = "the date in the sample id"
 _IN_THE_ID = {
     "the plate in the TCGA barcode": re.compile(r"TCGA\W\w\w\W\w{4}\W\w{3}\W\w{3}\W(\w{4})", re.I),
     "the slide in the sample id": re.compile(r"(\d{10,12})_R\d\dC\d\d"),
     "the batch in the sample id": re.compile(r"(?<![a-z])((?:plate|batch|run|slide)[-_ ]?\d+)", re.I),
+    "the plate before the well in the sample id": re.compile(r"\b(P\d\d?)[-_.][A-H](?:0\d|1[0-2])$"),
+    "the lane in the sample id": re.compile(r"_(L00\d)(?!\d)"),
+    _DATE_IN_THE_ID: re.compile(r"(?<![^\W_])(20[0-3]\d-?(?:0[1-9]|1[0-2])-?[0-3]\d)(?!\d)"),
 }
 _NAMES = _PLACES | _COLLECTIONS | _RUNS
 _CONFOUNDED = 0.3  # As when four in five cases are on one plate, and four in five controls on another.
@@ -155,6 +162,8 @@ def _batchings(
         if name not in ignore:
             parts = [found[1] if (found := pattern.search(sample)) else "" for sample in dataset.samples]
             yield name, _numbered(parts), False
+            if name == _DATE_IN_THE_ID:
+                yield name, _numbered(parts), True
 
 
 def _times_of_handling(name: str, cells: Sequence[str]) -> Floats | None:
@@ -166,7 +175,10 @@ def _times_of_handling(name: str, cells: Sequence[str]) -> Floats | None:
     if (days := as_days(cells)) is not None:
         return days
     numbered = (
-        heading & {"date", "datum"} or (handled and heading & _SEQUENCE) or _JOINED.search(name.lower())
+        heading & {"date", "datum"}
+        or heading == {"year"}
+        or (handled and heading & _SEQUENCE)
+        or _JOINED.search(name.lower())
     )
     if not numbered or heading & {"score", "result", "value"}:
         return None

@@ -13,17 +13,20 @@ from confomics.guards.columns import edge_columns, evenly, vocabulary, whole_num
 from confomics.models.targets import Target
 from confomics.parallel import blocks
 
-_CLERICAL = vocabulary(
-    "score risk probability prob prediction predicted pred label class outcome target response responder "
-    "diagnosis dx status stage grade severity survival followup follow days months years weeks time date "
-    "event death dead died vital relapse recurrence progression censored os pfs dfs rfs id number nr index "
-    "accession barcode code order batch plate run visit age dose treatment therapy arm cohort group cluster "
-    "subtype patient sample case"
+_AFTERWARDS = vocabulary(
+    "risk probability prediction predicted pred outcome response responder survival followup follow event "
+    "death dead died vital relapse recurrence progression censored os pfs dfs rfs"
+)
+_CLERICAL = _AFTERWARDS | vocabulary(
+    "score prob label class target diagnosis dx status stage grade severity days months years weeks time "
+    "date id number nr index accession barcode code order batch plate run visit age dose treatment therapy "
+    "arm cohort group cluster subtype patient sample case"
 )
 _JOINED = re.compile(r"score|risk|surviv|followup|days|months|status|outcome|label|number|diagnos|prognos")
 _GENE_PART = re.compile(r"(?<![A-Za-z])(?:[A-Z]+|[A-Z][a-z])\d[A-Za-z\d]*")  # ID1 and Nr4a3 are genes.
 _ACCESSION = re.compile(r"\d{3}|^[^a-z]*$|^.{41}")
 _NEARLY = 0.7  # For two classes, an area under the ROC curve of 0.85.
+_SMALL_WORDS = vocabulary("to of at from since last up")
 _SCREENED_VALUES = 20_000_000
 _SHORTLIST = 60
 _RARE = 0.05
@@ -40,7 +43,8 @@ def leaked_features(dataset: Dataset, rows: Ints, target: Target) -> Ints:
     leaks = [
         column
         for column, cells in zip(suspects.tolist(), values.T, strict=True)
-        if usual.differences(column, cells) >= 2 and _gives_the_outcome(cells, target)
+        if usual.differences(column, cells) >= 2
+        and _gives_the_outcome(dataset.features[column], cells, target)
     ]
     return np.array(leaks if len(leaks) < len(dataset.features) else [], np.int64)
 
@@ -63,13 +67,15 @@ def _strongest(values: Matrix, rows: Ints, target: Target) -> Ints:
     return np.argsort(-np.concatenate(strengths))[:_SHORTLIST]
 
 
-def _gives_the_outcome(cells: Floats, target: Target) -> bool:
+def _gives_the_outcome(name: str, cells: Floats, target: Target) -> bool:
+    """Of what is known only after the outcome, any clear link is too much."""
+    nearly = _NEARLY if _AFTERWARDS.isdisjoint(_clerical_words(name)) else 0
     aims, count = ranked(target.aims), len(cells)
     # Against the best that a column can do, which is low where a class is rare.
     ceilings = np.abs(np.sort(aims, axis=0).T @ ranked(np.arange(count, dtype=np.float64)[:, None])[:, 0])
     for known in (cells, np.where(np.isnan(cells), np.inf, cells)):
         correlations = np.abs(aims.T @ ranked(known[:, None])[:, 0])
-        if ((correlations >= _NEARLY * ceilings) & (correlations > min(0.8, 3.3 / count**0.5))).any():
+        if ((correlations >= nearly * ceilings) & (correlations > min(0.8, 3.3 / count**0.5))).any():
             return True
     # A lab number may run in blocks of cases and blocks of controls.
     return bool(share_explained(target.aims, stretches(np.nan_to_num(cells, nan=-np.inf)), 0.5, 0.002))
@@ -87,11 +93,12 @@ class _Usual:
         self._alike = sum(size for _, size in self._shapes.most_common(5)) >= 0.8 * len(names)
         self._words = Counter(word for name in names for word in words(name))
         self._all_clerical = np.mean([bool(_clerical_words(name)) for name in names]) > 0.5
-        self._prose = np.mean([" " in name for name in names]) > 0.2
+        self._prose = np.mean([_is_phrase(name) for name in names]) > 0.2
         self._rows = evenly(len(rows), 100)
         values = dataset.values[np.ix_(rows[self._rows], columns)].astype(np.float64)
         self._kinds = Counter(whole_numbered(values).tolist())
         low, high = np.fmin.reduce(values, axis=0), np.fmax.reduce(values, axis=0)
+        self._codes = sum(map(_is_a_code, values[:, whole_numbered(values) & (high - low < 4)].T[:200]))
         varied = low < high
         self._middles, self._widths = np.sort((low + high)[varied] / 2), np.sort((high - low)[varied])
 
@@ -101,6 +108,8 @@ class _Usual:
         whole = bool(whole_numbered(cells[:, None])[0])
         other_kind = self._kinds[whole] <= self._few and not too_large_for_decimals
         count = other_kind + self._is_off_scale(cells[self._rows])
+        if whole and (_is_a_counter(cells) or (_is_a_code(cells) and self._codes <= min(3, self._few))):
+            count += 2 * _names_no_gene(self._names[column])
         if self._is_clerical(self._names[column]):
             return count + 2
         if not self._is_unusual(self._names[column]):
@@ -117,9 +126,9 @@ class _Usual:
         return rare and not _ACCESSION.search(name) and name.upper() not in symbol_by("symbol")
 
     def _is_clerical(self, name: str) -> bool:
-        """Not by a word that the measurements share, nor by one in a protein's full name."""
+        """Not by a word that the measurements share, nor by one in a protein's or pathway's name."""
         own = [word for word in _clerical_words(name) if self._words[word] <= max(3, 4 * self._few)]
-        enough = len(words(name)) / 2 if self._prose and " " in name else 0
+        enough = len(words(name) - _SMALL_WORDS) / 2 if self._prose and _is_phrase(name) else 0
         return len(own) > enough and not self._all_clerical
 
     def _is_off_scale(self, cells: Floats) -> bool:
@@ -131,8 +140,28 @@ class _Usual:
         return not (narrow / 3 <= high - low <= 4 * wide and lowest <= (low + high) / 2 <= highest)
 
 
+def _is_a_code(cells: Floats) -> bool:
+    """A few numbers in a row, of which none is rare."""
+    values, sizes = np.unique(cells[~np.isnan(cells)], return_counts=True)
+    return bool(1 < len(values) <= 4 and np.ptp(values) < len(values) and sizes.min() >= 0.2 * len(cells))
+
+
+def _is_a_counter(cells: Floats) -> bool:
+    steps = np.diff(np.sort(cells))
+    return bool(len(steps) >= 20 and steps.min() > 0 and np.mean(steps == 1) > 0.9)
+
+
+def _names_no_gene(name: str) -> bool:
+    """`IDH1_mutated` is a marker, however it is coded."""
+    return not any(len(part) > 2 and part in symbol_by("symbol") for part in re.split(r"[\W_]", name))
+
+
 def _clerical_words(name: str) -> list[str]:
     return [word for word in words(_GENE_PART.sub("", name)) if word in _CLERICAL or _JOINED.search(word)]
+
+
+def _is_phrase(name: str) -> bool:
+    return bool(re.search(r" |[A-Za-z]{2}[_.]+[A-Za-z]{2}", name))
 
 
 def _shape(name: str) -> str:

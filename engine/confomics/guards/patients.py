@@ -1,6 +1,7 @@
-"""Finding which samples come from one patient. Nothing here sees the outcome."""
+"""Finding which samples come from one patient."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
@@ -29,6 +30,7 @@ _NAMING = vocabulary(
     "id ids no nr num number code name identifier barcode uuid unique submitter bcr cell study ch 1 anon"
 )
 _JOINED = re.compile(r"(?i)(?<=[a-z]{3})(id|no|nr|number|code|name)$")
+_ISSUERS = vocabulary("study trial lab laboratory hospital biobank")  # Of a patient's number, or a site.
 _TRAITS = vocabulary(
     "age date day days week weeks month months year years time timepoint visit bmi weight height score dose "
     "stage grade tissue type subtype histology diagnosis class group cluster treatment drug sex gender race "
@@ -79,7 +81,9 @@ _FROM_THE_ID: dict[str, Callable[[str], str]] = {
 }
 
 
-def find_patients(dataset: Dataset, ignore: Collection[str]) -> FoundPatients | None:
+def find_patients(
+    dataset: Dataset, ignore: Collection[str], outcomes: Sequence[str] = ()
+) -> FoundPatients | None:
     """The column, or the part of the sample ids, that best shows repeated patients."""
     likeness = cache(lambda: Likeness(dataset.values))
     best, found = 0.0, None
@@ -93,8 +97,12 @@ def find_patients(dataset: Dataset, ignore: Collection[str]) -> FoundPatients | 
         coded = all(len(name) == 1 or any(map(str.isdigit, name)) for name in set(names) if name)
         if declared and len(sizes) >= (3 if coded else 5):
             standing = 2.0
-        elif _many_and_small(sizes, coded) and dataset.features:
+        elif not dataset.features:
+            continue
+        elif _many_and_small(sizes, coded and not names_a_batch(column, ())):
             standing = likeness().within(groups)
+        elif coded and not names_a_batch(column, ()) and (parts := _nested(groups, sizes, outcomes)):
+            standing = min(likeness().within(part) for part in parts)
         else:
             continue
         # Of a patient and that patient's biopsies, both alike, it is the patient who must not be split.
@@ -128,8 +136,10 @@ def _candidates(dataset: Dataset, ignore: Collection[str]) -> Iterator[tuple[str
         heading = words(column) if words(column) & _PERSON else words(_JOINED.sub(r" \1", column))
         if heading & _PERSON and heading <= _PERSON | _NAMING:
             yield column, cells, True
-        elif not heading & _TRAITS and not names_a_batch(column, cells) and _could_be_ids(cells):
-            yield column, cells, False
+        elif not heading & _TRAITS and _could_be_ids(cells):
+            issued = heading & _NAMING - _ISSUERS and heading <= _NAMING | _ISSUERS
+            if issued or not names_a_batch(column, cells):
+                yield column, cells, False
     for column, derive in _FROM_THE_ID.items():
         names = tuple(map(derive, dataset.samples))
         if column == _BARCODE or (not names_a_batch("", names) and _could_be_ids(names)):
@@ -180,6 +190,18 @@ def _groups(names: Sequence[str]) -> Ints:
     ordered = sorted(set(keys) - {""}, key=lambda key: (len(key), key))
     number = {key: place for place, key in enumerate(ordered)}
     return np.array([number.get(key, -1) for key in keys], np.int64)
+
+
+def _nested(groups: Ints, sizes: Ints, outcomes: Sequence[str]) -> list[Ints]:
+    """The groups of each outcome, if a few of about one size have an outcome each, as eight mice would.
+
+    A site has patients of every outcome, and the subtypes of a disease differ in size.
+    """
+    pairs = {(group, outcome) for group, outcome in zip(groups.tolist(), outcomes, strict=False) if outcome}
+    counts = Counter(outcome for _, outcome in pairs)
+    if len(dict(pairs)) < len(pairs) or min(counts.values(), default=0) < 3 or sizes.max() > 2 * sizes.min():
+        return []
+    return [np.where(np.array(outcomes) == outcome, groups, -1) for outcome in counts]
 
 
 def _many_and_small(sizes: Ints, coded: bool) -> bool:

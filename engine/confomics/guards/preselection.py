@@ -13,6 +13,7 @@ _SHORT_LIST = 300
 _STRONG = 4.0  # An F statistic: about p = 0.05 for two classes.
 _WEAK = 0.25  # A p-value. A list that reaches down to it has hardly been selected.
 _BY_CHANCE = 2e-4
+_BIN = 0.7
 
 
 def preselection(values: Matrix, rows: Ints, target: Target) -> Finding | None:
@@ -25,14 +26,16 @@ def preselection(values: Matrix, rows: Ints, target: Target) -> Finding | None:
     standard = standard[:, varied]
     # The list may have come from a t test or from a rank test.
     views = ((standard, unit_columns(target.aims)), (ranked(standard), ranked(target.aims)))
-    if not any(_lacks_weak_features(features, _basis(aims)) for features, aims in views):
+    graded = np.count_nonzero(np.diff(np.sort(standard, axis=0), axis=0), axis=0) > 0.7 * len(rows)
+    if not any(_lacks_weak_features(features, _basis(aims)) for features, aims in views) and not _heaped(
+        standard[:, graded], _basis(views[0][1])
+    ):
         return None
     return Finding(
         "preselected-features",
         "warning",
-        f"Hardly any of the {values.shape[1]:,} features is unrelated to the outcome, as when a list was "
-        "chosen by comparing these same samples. If so, the results flatter the model and no guarantee "
-        "holds.",
+        f"The {values.shape[1]:,} features look like a list that was chosen by comparing these same samples: "
+        "too few are only weakly related to the outcome. If so, the results flatter the model.",
         "Load the full matrix, and Confomics will select features inside the guarantee. If the list was "
         "fixed without these samples' outcomes, say that it is a fixed panel.",
         ("fixed_panel",),
@@ -44,18 +47,46 @@ def _basis(aims: Floats) -> Floats:
     return axes[:, sizes > 1e-6]
 
 
+def _tested(features: Floats, outcome: Floats) -> tuple[Floats, Floats]:
+    """Each feature's F statistic, and what the outcome leaves of it."""
+    fitted, freedom = outcome.T @ features, outcome.shape[1]
+    explained = np.square(fitted).sum(axis=0).clip(1e-12, 1 - 1e-9)
+    return explained / (1 - explained) * (len(features) - freedom - 1) / freedom, features - outcome @ fitted
+
+
+def _heaped(features: Floats, outcome: Floats) -> bool:
+    """Whether many features lie just past a cut-off, which shows even if others were added to the list.
+
+    Whatever the true effects, chance blurs each by 1 or more. Of three neighbouring bins, the middle one
+    can then hold little more than a third.
+    """
+    from scipy.special import betainc
+
+    if not (freedom := outcome.shape[1]) or len(features) < freedom + 6:
+        return False
+    statistics, residuals = _tested(features, outcome)
+    strengths, usual = np.sqrt(freedom * statistics), 0.39 if freedom == 1 else 0.45
+    for cut in np.sqrt(freedom) + np.arange(0.1, 3.5, 0.1):
+        bins = np.floor((strengths - cut) / _BIN)
+        near, heap = np.count_nonzero(np.abs(bins) <= 1), np.flatnonzero(bins == 0)
+        if len(heap) >= max(10, 0.55 * near):
+            worth = _independent(residuals[:, heap], len(heap)) / len(heap)
+            if betainc(worth * len(heap), worth * (near - len(heap)) + 1, usual) < _BY_CHANCE / 20:
+                return True
+    return False
+
+
 def _lacks_weak_features(features: Floats, outcome: Floats) -> bool:
     from scipy.special import fdtrc
 
     (patients, count), freedom = features.shape, outcome.shape[1]
     if not freedom or patients < freedom + 6:
         return False
-    fitted = outcome.T @ features
-    explained = np.sort(np.square(fitted).sum(axis=0)).clip(1e-12, 1 - 1e-9)
-    statistics = explained / (1 - explained) * (patients - freedom - 1) / freedom
+    statistics, residuals = _tested(features, outcome)
+    statistics.sort()
     # Effects that differ between several classes add up, and so are less often near zero.
     strengths = np.sqrt((statistics - 1).clip(1e-12)) ** np.sqrt(freedom)
-    independent = _independent(unit_columns((features - outcome @ fitted)[:, :_SHORT_LIST]), count)
+    independent = _independent(residuals, count)
     if count > _SHORT_LIST:
         if not _crowded_at_the_edge(np.sqrt(statistics)):
             return False
@@ -81,6 +112,7 @@ def _crowded_at_the_edge(strengths: Floats) -> bool:
 
 def _independent(residuals: Floats, count: int) -> float:
     """How many independent features would be as telling as these, which rise and fall together."""
+    residuals = unit_columns(residuals[:, :_SHORT_LIST])
     patients, probed = residuals.shape
     squares = (np.square(residuals.T @ residuals).sum() - probed) / (probed * (probed - 1))
     return float(count / (1 + (count - 1) * max(0.0, squares - 1 / (patients - 1))))

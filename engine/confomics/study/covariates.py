@@ -71,11 +71,12 @@ def make_covariate(dataset: Dataset, column: str, labelled: Ints, used: Ints) ->
     unknown = unknown_codes(given)
     texts = Counter(text for text in given if text not in unknown)
     numeric = sum(not math.isnan(to_number(text)) for text in texts)
-    if numeric == len(texts) or numeric > max(10, len(texts) / 2):
+    # Two numbers are codes, which another sheet may choose otherwise: 1 and 2 for 0 and 1.
+    if len(distinct_values(texts)) != 2 and (numeric == len(texts) or numeric > max(10, len(texts) / 2)):
         covariate = Covariate(column, (), tuple((code, "") for code in unknown))
     else:
-        usual = synonyms(given)
-        levels = distinct_values(usual.get(text, text) for text in given)
+        usual = synonyms(given) | dict.fromkeys(unknown if numeric == len(texts) else (), "")
+        levels = distinct_values(filter(None, (usual.get(text, text) for text in given)))
         if len(levels) > _MOST_LEVELS:
             raise Refusal(
                 "too-many-levels",

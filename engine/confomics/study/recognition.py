@@ -19,7 +19,8 @@ def with_patients(dataset: Dataset, spec: AnalysisSpec) -> tuple[AnalysisSpec, l
         if patients_from(dataset, spec.patient_column) is None:
             annotation(dataset, spec.patient_column, "patient")
         return spec, []
-    found = find_patients(dataset, set(replace(spec, subset=None, holdout=None).columns))
+    roles = set(replace(spec, subset=None, holdout=None).columns)
+    found = find_patients(dataset, roles, dataset.annotations.get(spec.outcome, ()))
     if found is None:
         return replace(spec, patient=NO_COLUMN), []
     about = ("patient",), (found.column,)

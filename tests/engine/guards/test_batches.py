@@ -49,7 +49,9 @@ def test_numbers_one_class_of_several_and_small_cohorts():
 
 
 def test_batches_in_ids_among_features_and_under_a_name_that_the_user_gave():
-    assert flagged(replace(dataset(NOISE), samples=tuple(f"plate{row // 12}_{row}" for row in ROWS)))
+    for form in ("plate{0}_{1}", "2021030{0}_QE_{1}", "S{1}_L00{0}", "S{1}-P{0}_A01"):
+        named = replace(dataset(NOISE), samples=tuple(form.format(row // 12, row) for row in ROWS))
+        assert flagged(named) and not flagged(named, ClassTarget(ROWS % 2, 2))
     data = dataset(np.c_[NOISE, ILL])
     assert flagged(replace(data, features=(*data.features[:-1], "plate")))
     assert flagged(dataset(NOISE, origin=ILL), site="origin")

@@ -56,3 +56,21 @@ def test_a_matrix_of_scores_keeps_its_best_one():
     data = dataset(np.c_[GENES[:, :20], 8 + 4 * ILL + NOISE])
     data = replace(data, features=tuple(f"pathway{at}_score" for at in range(21)))
     assert not len(leaked_features(data, ROWS, ClassTarget(ILL, 2)))
+
+
+def test_among_counts_a_class_code_and_a_running_number_are_found_but_a_mutation_stays():
+    counts = np.round(np.exp(GENES * np.linspace(0.1, 1, 300)))
+    assert leaks("ZZ", ILL + 1, 100, genes=counts) == [100]
+    assert leaks("X", ILL * 40 + ROWS // 2, 100, genes=counts) == [100]
+    assert leaks("IDH1_mut", ILL, 100, genes=counts) == []
+
+
+def test_what_is_known_only_afterwards_needs_no_strong_link_but_an_age_does():
+    assert leaks("days_to_last_followup", 900 + 200 * (NOISE - ILL), 300) == [300]
+    assert leaks("age", 60 + 8 * (NOISE - ILL), 300) == []
+
+
+def test_a_pathway_is_no_response_column():
+    data = dataset(np.c_[GENES[:, :40], 8 + 4 * ILL + NOISE])
+    names = (*(f"HALLMARK_PATHWAY_{at}" for at in range(40)), "HALLMARK_ESTROGEN_RESPONSE_EARLY")
+    assert not len(leaked_features(replace(data, features=names), ROWS, ClassTarget(ILL, 2)))

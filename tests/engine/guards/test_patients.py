@@ -121,3 +121,19 @@ def test_chance_seldom_makes_patients():
 def test_samples_of_unknown_patients_are_not_one_patient():
     names = ["unknown"] * 10 + [f"P{who}" for who in PAIRS[10:]]
     assert find_patients(dataset(visits(PAIRS), patient=names), ()).names[:11] == ("",) * 10 + ("P5",)
+
+
+@pytest.mark.parametrize("heading", ["study_id", "Lab No", "hospital number"])
+def test_a_number_that_a_study_or_a_hospital_gave_each_patient_is_found(heading):
+    assert find_patients(dataset(visits(PAIRS), **{heading: PAIRS + 100}), ()).column == heading
+
+
+def test_a_few_mice_with_an_outcome_each_are_found_but_sites_and_subtypes_are_not():
+    def found(who, outcomes):
+        return find_patients(
+            dataset(visits(who), V1=[f"K{one}" for one in who]), (), tuple(map(str, outcomes))
+        )
+
+    mice, subtypes = np.repeat(np.arange(8), 10), np.repeat(np.arange(8), [30, 25, 5, 4, 4, 4, 4, 4])
+    assert found(mice, mice % 2).column == "V1"
+    assert not found(mice, np.arange(80) % 2) and not found(mice, mice) and not found(subtypes, subtypes % 2)

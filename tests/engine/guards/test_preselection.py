@@ -28,8 +28,9 @@ def test_a_list_chosen_with_the_outcome_is_noticed(ranking, count):
     assert preselection(NOISE[:, :count], ROWS, target) is None
 
 
-def test_a_few_housekeeping_genes_do_not_hide_it():
-    chosen = np.r_[np.argsort(RANKINGS["t test"][1])[:50], np.arange(8)]
+@pytest.mark.parametrize(("count", "added"), [(50, 8), (100, 150)])
+def test_genes_that_were_added_by_hand_do_not_hide_it(count, added):
+    chosen = np.union1d(np.argsort(RANKINGS["t test"][1])[:count], np.arange(added))
     assert preselection(NOISE[:, chosen], ROWS, TWO)
 
 
