@@ -5,6 +5,7 @@ import numpy as np
 from confomics.findings import Finding, counted, listing
 from confomics.guards.batches import confounded
 from confomics.guards.preselection import preselection
+from confomics.planning.own_model import seen_condition
 from confomics.results.conditions import Condition, Conditions, failed
 from confomics.study.encoding import Encoding
 from confomics.study.recognition import ALIKE_BUT_APART
@@ -54,6 +55,8 @@ def blind_features(study: Study, encoding: Encoding) -> Condition:
     spec, dataset = study.spec, study.dataset
     if spec.preselected:
         return failed(_PRESELECTED)
+    if spec.own_scores:
+        return seen_condition(spec.own_model_saw)
     if spec.fixed_panel:
         return Condition("vouched", "You vouch that the features were fixed without these samples' outcomes.")
     if 0 < len(dataset.features) <= _LONGEST_SHORTLIST:
