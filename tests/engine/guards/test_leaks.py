@@ -59,15 +59,15 @@ def test_a_matrix_of_scores_keeps_its_best_one():
 
 
 def test_among_counts_a_class_code_and_a_running_number_are_found_but_a_mutation_stays():
-    counts = np.round(np.exp(GENES * np.linspace(0.1, 1, 300)))
+    counts = np.random.default_rng(1).poisson(np.exp(GENES - np.linspace(0, 11, 300)))
     assert leaks("ZZ", ILL + 1, 100, genes=counts) == [100]
     assert leaks("X", ILL * 40 + ROWS // 2, 100, genes=counts) == [100]
     assert leaks("IDH1_mut", ILL, 100, genes=counts) == []
 
 
 def test_what_is_known_only_afterwards_needs_no_strong_link_but_an_age_does():
-    assert leaks("days_to_last_followup", 900 + 200 * (NOISE - ILL), 300) == [300]
-    assert leaks("age", 60 + 8 * (NOISE - ILL), 300) == []
+    assert leaks("days_to_last_followup", 900 + 200 * (NOISE - 1.3 * ILL), 300) == [300]
+    assert leaks("age", 60 + 8 * (NOISE - 1.3 * ILL), 300) == []
 
 
 def test_a_pathway_is_no_response_column():
