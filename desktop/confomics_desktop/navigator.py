@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import QPoint, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QFont
-from PySide6.QtWidgets import QFrame, QTreeWidget, QTreeWidgetItem
+from PySide6.QtWidgets import QFrame, QTreeWidget, QTreeWidgetItem, QWidget
 
 from confomics_desktop.widgets.buttons import button
 from confomics_desktop.widgets.icons import icon
@@ -28,7 +28,7 @@ class Navigator(QFrame):
     chosen = Signal(object)
     menu_wanted = Signal(QPoint)
 
-    def __init__(self) -> None:
+    def __init__(self, foot: QWidget) -> None:
         super().__init__()
         self.setObjectName("sidebar")
         self.setMinimumWidth(200)
@@ -49,7 +49,7 @@ class Navigator(QFrame):
         self.list.customContextMenuRequested.connect(self._on_menu)
         heading = column(self._title, row(self._saved, None, self.save_button, spacing=0), spacing=0)
         heading.setContentsMargins(6, 0, 0, 0)
-        self.setLayout(column(heading, self.new_button, self.list, spacing=10, margins=(10, 14, 10, 6)))
+        self.setLayout(column(heading, self.new_button, self.list, foot, spacing=10, margins=(10, 14, 10, 6)))
 
     def show_project(self, title: str, state: str, path: str, offer_saving: bool) -> None:
         self._title.setText(title)

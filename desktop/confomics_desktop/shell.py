@@ -1,4 +1,4 @@
-"""The frame of the window: a navigator, one page and a status bar. It knows no command."""
+"""The frame of the window: a navigator and one page. It knows no command."""
 
 from __future__ import annotations
 
@@ -44,7 +44,8 @@ class Shell(QMainWindow):
         self._entry_pages: dict[int, EntryPage] = {}
         self._closing = False
 
-        self.navigator = Navigator()
+        self.status = JobStatus(self.runs, self.workspace.writes)
+        self.navigator = Navigator(self.status)
         self.welcome = WelcomePage()
         self._pages = QStackedWidget()
         self._pages.addWidget(self.welcome)
@@ -54,9 +55,6 @@ class Shell(QMainWindow):
         self._splitter.addWidget(holder(column(self.banner, self._pages, spacing=0)))
         self._splitter.setStretchFactor(1, 1)
         self.setCentralWidget(self._splitter)
-        self.status = JobStatus(self.runs, self.workspace.writes)
-        self.statusBar().addPermanentWidget(self.status, 1)
-        self.statusBar().setSizeGripEnabled(False)
         self._connect()
         self._restore_layout()
         self.welcome.setFocus()

@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QWidget
 
 from confomics_desktop import jobs
 from confomics_desktop.widgets.buttons import button
-from confomics_desktop.widgets.layouts import row
+from confomics_desktop.widgets.layouts import column, row
 from confomics_desktop.widgets.progress_bar import ProgressBar
-from confomics_desktop.widgets.text import ElidedLabel, Label
+from confomics_desktop.widgets.text import ElidedLabel
 from confomics_desktop.wording import time_left
 
 
@@ -21,15 +21,13 @@ class JobStatus(QWidget):
         self._runs, self._writes = runs, writes
         self._job: jobs.Job | None = None
         self._started, self._share, self._step = 0.0, 0.0, ""
-        self.text, self.time_left = ElidedLabel("", "muted"), Label("", "muted", wrap=False)
-        self._bar = ProgressBar()
-        self._bar.setFixedWidth(180)
-        self.cancel_button = button("Cancel", self.cancel)
-        self.setLayout(row(self.text, self.time_left, self._bar, self.cancel_button, margins=(10, 0, 6, 0)))
-        self.text.setSizePolicy(
-            self._bar.sizePolicy().Policy.Expanding, self.text.sizePolicy().verticalPolicy()
-        )
-        self.setFixedHeight(28)
+        self._title, self._bar = ElidedLabel(), ProgressBar()
+        self._doing, self._queued, self._time_left = (ElidedLabel("", "muted") for _ in range(3))
+        self.cancel_button = button("Cancel", self.cancel, "quiet")
+        ending = row(self._time_left, self.cancel_button, spacing=0)
+        ending.setStretch(0, 1)
+        parts = (self._title, self._doing, self._bar, ending, self._queued)
+        self.setLayout(column(*parts, spacing=4, margins=(6, 0, 0, 4)))
         self._clock = QTimer(self, interval=1000)
         self._clock.timeout.connect(self._show)
         for queue in (runs, writes):
@@ -59,9 +57,11 @@ class JobStatus(QWidget):
     def _show(self) -> None:
         job, waiting = self._job, len(self._runs.jobs) - 1
         elapsed = time.monotonic() - self._started
-        parts = [job.title, self._step, f"{waiting} more in the queue" if waiting > 0 else ""] if job else []
-        self.text.setText("  ·  ".join(filter(None, parts)))
-        self.time_left.setText(time_left(elapsed, self._share) if job else "")
+        self.setVisible(bool(job))
+        self._title.setText(job.title if job else "")
+        self._doing.setText(self._step)
+        self._queued.setText(f"{waiting} more in the queue")
+        self._queued.setVisible(waiting > 0)
+        self._time_left.setText(time_left(elapsed, self._share))
         self._bar.set_share(self._share)
-        self._bar.setVisible(bool(job))
         self.cancel_button.setVisible(bool(self._runs.jobs))

@@ -33,14 +33,14 @@ def start_run(user, cohort):
     user.review()
     wizard = user.page
     press(user.window, "Run analysis")
-    wait_until(lambda: "Fitting" in user.window.status.text.text())
+    wait_until(lambda: "Fitting" in words(user.window.status))
     return wizard
 
 
 def test_cancel_does_not_wait_for_the_work_and_leaves_no_half_result(user, cohort, gate):
     wizard = start_run(user, cohort)
     press(user.window.status, "Cancel")
-    assert user.page is wizard and not user.window.status.text.text()
+    assert user.page is wizard and not user.window.status.isVisible()
     gate.set()
     settle()
     assert not user.names("analysis") and not user.names("model") and user.names("dataset")
@@ -51,7 +51,7 @@ def test_runs_queue_and_one_that_waits_can_be_cancelled(user, cohort, gate):
     start_run(user, cohort)
     user.window.open_example(EXAMPLES[1])
     user.window.open_example(EXAMPLES[0])
-    assert "2 more in the queue" in user.window.status.text.text()
+    assert "2 more in the queue" in words(user.window.status)
     user.window.go_to(user.window.tasks[1])
     press(user.page, "Cancel")
     user.window.go_to("home")

@@ -131,7 +131,8 @@ class AnalysisWizard(Wizard):
         if not (asked and checked and suggestion and self.data.loaded) or question.unanswered():
             return
         data, tested_on = self.data.loaded.item, asked.new.name if asked.new else ""
-        name = analysis_name(asked.spec, suggestion.spec, self._parent, data.name, tested_on)
+        purpose = self.confidence.clinical.purpose.value
+        name = analysis_name(asked.spec, suggestion.spec, self._parent, data.name, tested_on, purpose)
         self.review.name.setPlaceholderText(name)
         self.review.show_check(checked, asked.spec, data, asked.new)
         self.confidence.show_check(checked)

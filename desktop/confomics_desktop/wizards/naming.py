@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from confomics import ALL_FEATURES, NO_COLUMN, AnalysisSpec, Option, Selection, options_of, percent
+from confomics import ALL_FEATURES, NO_COLUMN, AnalysisSpec, Option, Selection, counted, options_of, percent
 from confomics_desktop.wording import qualified
 
-_MOST_PHRASES = 3
+_MOST_PHRASES, _LONGEST_LIST = 3, 20
 _FIRST = ("holdout", "subset", "class_levels", "covariates")
 # Where the option's label would be a poor name. {} is the value in words.
 _PHRASES = {
@@ -25,17 +25,27 @@ _PHRASES = {
     "fixed_panel": "fixed panel",
     "tune": "tuned",
     "weighted": "weighted",
+    "pick": "picking {}",
+    "subgroups": "by {}",
 }
 
 
 def analysis_name(
-    spec: AnalysisSpec, usual: AnalysisSpec, parent: AnalysisSpec | None, data: str, tested_on: str = ""
+    spec: AnalysisSpec,
+    usual: AnalysisSpec,
+    parent: AnalysisSpec | None,
+    data: str,
+    tested_on: str = "",
+    purpose: str | None = None,
 ) -> str:
     """What was changed from `parent` comes first, since the list may have no room for more."""
     options = options_of(spec)
     unusual = [name for name in (*_FIRST, *options) if _differs(spec, usual, name)]
     names = sorted(dict.fromkeys(unusual), key=lambda name: not (parent and _differs(spec, parent, name)))
-    phrases = [_phrase(name, options[name], getattr(spec, name)) for name in names]
+    phrases = [
+        purpose if purpose and name == "class_levels" else _phrase(name, options[name], getattr(spec, name))
+        for name in names
+    ]
     if tested_on:
         phrases.append(f"tested on {tested_on}")
     return qualified(f"{spec.outcome} in {data}", ", ".join(phrases[:_MOST_PHRASES]))
@@ -49,6 +59,10 @@ def _differs(spec: AnalysisSpec, other: AnalysisSpec, name: str) -> bool:
 def _phrase(name: str, option: Option, value: Any) -> str:
     if name == "features" and value == ALL_FEATURES:
         return "all features"
+    if name == "covariates" and len(" and ".join(value)) > _LONGEST_LIST:
+        return f"with {counted(len(value), 'clinical feature')}"
+    if name == "prevalence":
+        return f"prevalence {' and '.join(percent(share) for _, share in value)}"
     plain = option.label.lower() if value is True else f"{option.label.lower()} {{}}"
     return _PHRASES.get(name, plain).format(_in_words(option, value))
 
