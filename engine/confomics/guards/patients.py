@@ -89,6 +89,8 @@ def find_patients(
     best, found = 0.0, None
     tried = set()
     for column, names, declared in _candidates(dataset, ignore):
+        if len(set(map(str.casefold, names))) == len(names):
+            continue
         groups = _groups(names)
         sizes = np.bincount(groups[groups >= 0])
         if sizes.max(initial=0) < 2 or (groups.tobytes(), declared) in tried:
@@ -180,7 +182,7 @@ def _could_be_ids(cells: Sequence[str]) -> bool:
 
 
 def _without_unknown(names: Sequence[str]) -> tuple[str, ...]:
-    unknown = set(filter(says_unknown, set(names)))
+    unknown = {name for name, count in Counter(names).items() if count > 1 and says_unknown(name)}
     return tuple("" if name in unknown else name for name in names)
 
 
