@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QApplication
 
 from confomics import Refusal, Run
 from confomics.report import Reading, describe_reading, predictions_table, write_csv, write_summary
+from confomics.report.document import Report
 from confomics_desktop.renderers.pdf import write_pdf
 
 
@@ -20,8 +21,13 @@ def write_outputs(run: Run, folder: Path, level: float | None = None) -> None:
     reading = Reading(run, level)
     write_csv(predictions_table(reading), folder / "predictions.csv")
     write_summary(reading, folder / "summary.json")
+    write_pdf_without_display(describe_reading(reading), folder / "report.pdf")
+
+
+def write_pdf_without_display(report: Report, path: Path) -> None:
+    """The Python interface finds this through the entry point `confomics.renderers`."""
     start_qt_without_display()
-    write_pdf(describe_reading(reading), folder / "report.pdf")
+    write_pdf(report, path)
 
 
 def start_qt_without_display() -> None:

@@ -13,6 +13,7 @@ from confomics.report.sections.performance import performance_section
 from confomics.report.sections.samples import samples_section
 from confomics.report.sections.shift import shift_section
 from confomics.report.sections.summary import summary_section
+from confomics.report.sections.worth import added_value_section, learning_curve_section
 from confomics.results.runs import Run
 
 # In the order of the PDF. One that has nothing to say of a run gives None.
@@ -20,6 +21,8 @@ SECTIONS: list[Callable[[Reading], Section | None]] = [
     summary_section,
     patients_section,
     performance_section,
+    added_value_section,
+    learning_curve_section,
     coverage_section,
     features_section,
     shift_section,

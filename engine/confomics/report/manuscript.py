@@ -57,6 +57,9 @@ def _data(run: Run) -> str:
         f"The features included the clinical variables {listing(spec.covariates, 20)}."
         if spec.covariates
         else "",
+        "The features were the scores of a model supplied by the analyst."
+        if spec.own_scores and counts.fitting_patients
+        else "",
         f"The analyst excluded {counted(left_out, 'further sample')}." if left_out else "",
         "The features had been selected using the outcome before import." if spec.preselected else "",
     )
@@ -64,6 +67,8 @@ def _data(run: Run) -> str:
 
 def _model(run: Run) -> str:
     recipe = run.plan.recipe
+    if not run.counts.fitting_patients:
+        return f"Nothing was fitted: {listing(run.spec.own_scores, 20)} held {run.plan.learner.description}."
     steps = [
         f"imputation by {_FILLERS[recipe.fill_low]}",
         "standardisation",
@@ -113,7 +118,9 @@ def _evaluation(run: Run) -> str:
     folds = min(run.spec.folds, run.counts.patients)
     return sentences(
         "Each patient's answer was computed with that patient's outcome hidden.",
-        f"The plain model was cross-validated in {folds} folds." if isinstance(run, Analysis) else "",
+        f"The plain model was cross-validated in {folds} folds."
+        if isinstance(run, Analysis) and run.counts.fitting_patients
+        else "",
     )
 
 

@@ -75,7 +75,9 @@ def split_sentence(run: Run) -> str:
     built = (
         f"All {counted(counts.patients, 'labelled patient')} serve both to fit and to calibrate the model."
     )
-    if run.plan.adopted or not run.plan.method.everyone_calibrates:
+    if not counts.fitting_patients:
+        built = f"Your model was made elsewhere, and {counted(counts.patients, 'patient')} calibrate it."
+    elif run.plan.adopted or not run.plan.method.everyone_calibrates:
         built = (
             f"The model was fitted on {counted(counts.fitting_patients, 'patient')} and calibrated on "
             f"{counts.calibrating_patients:,} others."

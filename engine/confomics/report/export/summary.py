@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -22,8 +22,10 @@ from confomics.report.kinds.view import View
 from confomics.report.picks import picks_are_guaranteed
 from confomics.report.reading import Reading
 from confomics.report.sections.summary import plain_sentence
+from confomics.report.sections.worth import worth_record
 from confomics.results.runs import Analysis
 from confomics.shift.comparison import Comparison
+from confomics.study.spec import AnalysisSpec
 
 
 def _run(reading: Reading) -> Record:
@@ -33,8 +35,8 @@ def _run(reading: Reading) -> Record:
         "dataset": origin.dataset_name,
         "confidence": reading.level,
         "status": reading.claim(reading.leading).status,
-        "settings": asdict(run.spec) | run.plan.settings | picked_fields(run.plan, "classes", "reason"),
-        "requested": asdict(run.requested if isinstance(run, Analysis) else reading.original.spec),
+        "settings": _settings(run.spec) | run.plan.settings | picked_fields(run.plan, "classes", "reason"),
+        "requested": _settings(run.requested if isinstance(run, Analysis) else reading.original.spec),
         "counts": _counts(reading),
         "claims": [picked_fields(claim, "guaranteed", "status", "text") for claim in reading.claims],
         "cohorts": {view.cohort.name: _cohort(reading, view) for view in reading.views},
@@ -82,7 +84,7 @@ def _other_site(reading: Reading) -> Record:
 
 
 # Each gives some keys of the top level.
-RECORDS: list[Callable[[Reading], Record]] = [_run, _analysis, _other_site]
+RECORDS: list[Callable[[Reading], Record]] = [_run, _analysis, _other_site, worth_record]
 
 
 def summary_record(reading: Reading) -> Record:
@@ -96,6 +98,11 @@ def write_summary(reading: Reading, path: Path) -> None:
 def write_json(record: Record, path: Path) -> None:
     with replacing(path) as draft:
         draft.write_text(json.dumps(_strict(record), indent=2, allow_nan=False) + "\n", encoding="ascii")
+
+
+def _settings(spec: AnalysisSpec) -> Record:
+    estimator = None if spec.estimator is None else repr(spec.estimator)
+    return asdict(replace(spec, estimator=estimator))
 
 
 def _counts(reading: Reading) -> Record:
