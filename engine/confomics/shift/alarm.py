@@ -1,29 +1,37 @@
 """One cumulative alarm for a stream of samples: a conformal test martingale.
 
 It bets that each sample ranks as stranger than the reference and all earlier ones. Without a drift the
-bets are fair at best, so by Ville's inequality the capital ever reaches 20 with a chance of at most 5%.
+bets are fair, so by Ville's inequality the capital ever reaches 20 with a chance of at most 5%.
 """
 
 from bisect import bisect_left, insort
-from collections.abc import Sequence
 
 import numpy as np
 
-from confomics.arrays import Floats
+from confomics.arrays import Floats, Ints
 
 ALARM_AT = 20
-_POWERS = (0.3, 0.5, 0.7)
+_DRIFTS = np.array([0.7, 1.5])  # In standard deviations of the score.
 _HALF_SPENT_AFTER = 50  # Samples. The rest is kept for a drift that starts later.
 _MOST_CAPITAL = 1e12
 
 
-def running_p_values(earlier: Floats, scores: Floats) -> Floats:
-    """Each score's rank among `earlier` and the scores before it. A tie counts against an alarm."""
-    seen, found = sorted(earlier.tolist()), []
-    for score in scores.tolist():
+def running_ranks(reference: Floats, scores: Floats, draws: Floats) -> tuple[Ints, Ints]:
+    """Each score's rank, from 1 for the strangest, and among how many. Its draw from 0 to 1 breaks ties."""
+    seen, ranks = sorted(reference.tolist()), []
+    for score, draw in zip(scores.tolist(), draws.tolist(), strict=True):
         insort(seen, score)
-        found.append((len(seen) - bisect_left(seen, score)) / len(seen))
-    return np.array(found)
+        lower, upper = bisect_left(seen, score), bisect_left(seen, np.nextafter(score, np.inf))
+        ranks.append(len(seen) - upper + 1 + int(draw * (upper - lower)))
+    return np.array(ranks, np.int64), len(reference) + 1 + np.arange(len(scores))
+
+
+def bets(ranks: Ints, among: Ints) -> Floats:
+    """By sample and size of drift: how much likelier that drift makes the rank. Over all ranks, 1."""
+    from scipy.special import ndtr, ndtri
+
+    top, bottom = (ndtr(ndtri(rank / among)[:, None] + _DRIFTS) for rank in (ranks, ranks - 1))
+    return among[:, None] * (top - bottom)
 
 
 def stakes(samples: int) -> Floats:
@@ -31,17 +39,21 @@ def stakes(samples: int) -> Floats:
     return -np.diff(_HALF_SPENT_AFTER / (_HALF_SPENT_AFTER + np.arange(samples + 1)))
 
 
-def capital(p_values: Floats, staked: Floats | None = None, powers: Sequence[float] = _POWERS) -> Floats:
-    """After each sample. Every bet falls with the p-value, so one that is too large does no harm."""
-    staked = stakes(len(p_values)) if staked is None else staked
-    power = np.array(powers)
-    bets, held = power * p_values[:, None] ** (power - 1), np.zeros(len(power))
-    found = 1 - np.cumsum(staked)
-    for place, (stake, bet) in enumerate(zip(staked, bets, strict=True)):
-        held = np.minimum((held + stake) * bet, _MOST_CAPITAL)
+def capital(factors: Floats, staked: Floats | None = None) -> Floats:
+    """After each sample, as the mean over the columns of `factors`."""
+    staked = stakes(len(factors)) if staked is None else staked
+    found, held = 1 - np.cumsum(staked), np.zeros(factors.shape[1])
+    for place, (stake, factor) in enumerate(zip(staked, factors, strict=True)):
+        held = np.minimum((held + stake) * factor, _MOST_CAPITAL)
         found[place] += held.mean()
     return found
 
 
 def first_alarm(capitals: Floats) -> int | None:
     return int(np.argmax(capitals >= ALARM_AT)) if (capitals >= ALARM_AT).any() else None
+
+
+def onset(factors: Floats) -> int:
+    """Where a drift that lasts to the end most likely began."""
+    since = np.cumsum(np.log(np.maximum(factors[::-1], 1e-300)), axis=0)[::-1]
+    return int(since.max(axis=1).argmax())
