@@ -42,6 +42,9 @@ class Inductive(Method):
     def predictor(self, problem: Problem, fold: Fold, progress: Progress) -> CalibratedPredictor:
         return calibrated(problem, problem.fit(fold.splits[0].fit, progress), [fold.splits[0].calibrate])
 
+    def final(self, problem: Problem, splits: Splits, progress: Progress) -> CalibratedPredictor:
+        return self.predictor(problem, splits.final, progress)
+
     def fit(self, problem: Problem, splits: Splits, progress: Progress) -> Fit:
         final: list[CalibratedPredictor] = []
         tested: dict[Fold, tuple[Evidence, Ints | None]] = {}

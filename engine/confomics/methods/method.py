@@ -116,6 +116,10 @@ class Method(ABC):
     def fit(self, problem: Problem, splits: Splits, progress: Progress) -> Fit:
         """The final predictor, and an answer for every labelled sample without its own patient."""
 
+    def final(self, problem: Problem, splits: Splits, progress: Progress) -> Predictor:
+        """The predictor of `fit`, where nothing is to be evaluated."""
+        return self.fit(problem, splits, progress).predictor
+
     @abstractmethod
     def seconds(self, work: Workload) -> float: ...
 
