@@ -34,7 +34,7 @@ def lock(
     )
     seen = make_sketch(problem.values, study.labelled, shown)
     tested = fit.repeats[0].evidence.take(np.arange(len(study.labelled)))
-    patient_data = PatientData(seen, _calibration_rows(proposal), _jury(proposal), None)
+    patient_data = PatientData(seen, _calibration_rows(proposal), jury_of(proposal), None)
     model = Model(
         id=model_id(study.dataset.content_hash, study.spec, plan),
         lineage=(),
@@ -94,7 +94,7 @@ def _calibration_rows(proposal: Proposal) -> Ints | None:
     return places(study.drawn, method.calibrating(proposal.splits.roster, proposal.splits.final))
 
 
-def _jury(proposal: Proposal) -> Jury | None:
+def jury_of(proposal: Proposal) -> Jury | None:
     study, wanted = proposal.study, proposal.study.spec.transform
     if (
         not proposal.plan.method.everyone_calibrates
