@@ -181,9 +181,9 @@ def _unseen_site(reading: Reading, sites: SitesLeftOut) -> str:
     if sites.method.ranks_sites:
         highest = level_for_unseen_site(int(sites.calibrating[0]) + 1)
         return (
-            f"This model is calibrated by site: {sites.calibrating[0]:,} of the {count:,} are ranked as patients "
-            f"usually are, which supports up to {percent(highest)} at a site that it never saw. The level is "
-            "an average over sites, so one site can fall below it."
+            f"This model is calibrated by site: {sites.calibrating[0]:,} of the {count:,} are ranked as "
+            f"patients usually are, which supports up to {percent(highest)} at a site that it never saw. "
+            "The level is an average over sites, so one site can fall below it."
         )
     supported = f"For a site that was never seen, {counted(count, 'site')} support at most "
     supported += percent(level_for_unseen_site(count))
@@ -200,8 +200,8 @@ def _unseen_site(reading: Reading, sites: SitesLeftOut) -> str:
 
 def _influence(sites: SitesLeftOut) -> str:
     return (
-        f"Of the variance in the model's output, “{sites.column}” alone explains {sites.influence.site:.0%}, and "
-        f"the outcome alone {sites.influence.outcome:.0%}."
+        f"Of the variance in the model's output, “{sites.column}” alone explains {sites.influence.site:.0%}, "
+        f"and the outcome alone {sites.influence.outcome:.0%}."
     )
 
 
