@@ -1,84 +1,116 @@
 """The results of a run, in tabs that all follow one confidence control."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QSlider, QTabWidget
+from PySide6.QtWidgets import QComboBox, QLayout, QSlider, QTabBar, QTabWidget
 
-from confomics import Finding, Run
-from confomics.arrays import Ints
-from confomics.findings import percent
+from confomics import SILENT, Finding, Ints, Progress, Refusal, Run, percent
 from confomics.report import (
     Reading,
-    describe,
+    can_explain,
     describe_reading,
     describe_sample,
     predictions_table,
+    subsets,
     write_csv,
 )
-from confomics.report.document import Paragraph, Report
-from confomics.report.sample_query import subsets
+from confomics.report.document import Paragraph, Report, Table
 from confomics_desktop import jobs
 from confomics_desktop.pages.report import WIDEST_PAGE, ExportingPage
 from confomics_desktop.pages.results_pdf_dialog import ask_pdf_path, remembered_options
+from confomics_desktop.pages.results_question import QuestionPanel
 from confomics_desktop.pages.results_samples import SamplesTab
+from confomics_desktop.pages.results_why import Behind, Explanations
 from confomics_desktop.renderers.screen import BlocksView
+from confomics_desktop.widgets.buttons import button
 from confomics_desktop.widgets.dialogs import ask_save_path
 from confomics_desktop.widgets.help import HelpButton
-from confomics_desktop.widgets.layouts import column, holder, row, scrolling
+from confomics_desktop.widgets.layouts import column, row, scrolling
 from confomics_desktop.widgets.text import Label
 
 _LEVEL_HELP = (
     "How often the answers should hold the truth. A higher level makes fewer errors and sends more samples "
     "to an expert. Moving it refits nothing, and the report records the level that was chosen before the "
-    "run."
+    "run. “Question” gives each class its own level, and sets the prevalence, a threshold and picks."
 )
 
 
 class ResultsPage(ExportingPage):
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, behind: Behind | None = None) -> None:
         super().__init__()
         self.run = run
         self.level = run.spec.confidence
-        self.reading: Reading | None = None  # It lags behind `level` while a report is being worked out.
-        self._describing = False
-        self.tabs = QTabWidget()
-        self.tabs.tabBar().setAccessibleName("Parts of the results")
+        self.reading: Reading | None = None  # It lags behind the controls while a report is being worked out.
+        self.question: QuestionPanel | None = None
+        self._describing = self._outdated = False
+        self._explanations = Explanations(run, behind) if behind and can_explain(run) else None
+        self.tabs, self._tab_bar = QTabWidget(), QTabBar()
         self.views: dict[str, BlocksView] = {}
-        self.samples = SamplesTab()
+        self.samples = SamplesTab(self._explanations)
         self._view("Summary").set_blocks([Paragraph("Working out the results…", "note")])
         self.tabs.addTab(self.samples, "Samples")
+        self._tab_bar.addTab("Samples")
         self.samples.selected.connect(self._mark)
         self.samples.failed.connect(self.bar.show_finding)
         self.samples.pdf_wanted.connect(self._ask_sample_pdf)
-        self.export_menu.addAction("Predictions as CSV…", self._ask_csv)
+        self.export_menu.addAction(
+            "Predictions as CSV…", partial(self._ask_csv, "Predictions", self.export_csv)
+        )
+        if self._explanations:
+            self.export_menu.addAction(
+                "Contributions as CSV…", partial(self._ask_csv, "Contributions", self.export_contributions)
+            )
         self._sample_action = self.export_menu.addAction("PDF of the selected sample…", self._ask_sample_pdf)
         self._sample_action.setEnabled(False)
-        self._add_level_control()
-        self.setLayout(column(self.tabs, self.bar, spacing=0, margins=(0, 4, 0, 0)))
-        self.setFocusProxy(self.tabs)
+        self._body = row(self.tabs, spacing=0)
+        self.setLayout(column(self._heading(), self._body, self.bar, spacing=0, margins=(0, 4, 0, 0)))
+        self.setFocusProxy(self._tab_bar)
         self._describe()
 
     def set_level(self, level: float) -> None:
         self.level_box.setCurrentIndex(self.run.levels.index(level))
 
+    def show_tab(self, name: str) -> None:
+        self.tabs.setCurrentIndex([self.tabs.tabText(at) for at in range(self.tabs.count())].index(name))
+
     def describer(self) -> Callable[[], Report]:
-        return partial(describe, self.run, self.level)
+        read = self._reader()
+        return lambda: describe_reading(read())
 
     def export_csv(self, path: Path) -> None:
-        run, level = self.run, self.level
-        # Excel reads UTF-8 only after a byte order mark.
-        self.bar.write(
-            path, lambda step: write_csv(predictions_table(Reading(run, level)), path, "utf-8-sig", step)
-        )
+        self._export_table(path, lambda reading, _: predictions_table(reading))
+
+    def export_contributions(self, path: Path) -> None:
+        assert self._explanations
+        self._export_table(path, self._explanations.of_all)
 
     def export_sample(self, sample_row: int, path: Path) -> None:
-        run, level = self.run, self.level
-        self.bar.write_pdf(
-            path, lambda: describe_sample(Reading(run, level), sample_row), remembered_options()
+        read, explanations = self._reader(), self._explanations
+
+        def describe() -> Report:
+            reading, why = read(), None
+            with suppress(Refusal):  # The Samples tab says why there is none.
+                why = explanations.of_sample(reading, sample_row, SILENT) if explanations else None
+            return describe_sample(reading, sample_row, why)
+
+        self.bar.write_pdf(path, describe, remembered_options())
+
+    def _export_table(self, path: Path, make: Callable[[Reading, Progress], Table]) -> None:
+        read = self._reader()
+        # Excel reads UTF-8 only after a byte order mark.
+        self.bar.write(
+            path,
+            lambda step: write_csv(make(read(), step.part(0, 0.5)), path, "utf-8-sig", step.part(0.5, 1)),
         )
+
+    def _reader(self) -> Callable[[], Reading]:
+        """As the controls stand now, for another thread."""
+        asked = (self.question.asked, self.question.sought) if self.question else ()
+        return partial(Reading, self.run, self.level, *asked)
 
     def _view(self, tab: str) -> BlocksView:
         if tab not in self.views:
@@ -87,11 +119,20 @@ class ResultsPage(ExportingPage):
             area.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             area.setAccessibleName(tab)
             self.tabs.addTab(area, tab)
+            self._tab_bar.addTab(tab)
             view.picked.connect(self.samples.pick)
             view.failed.connect(self.bar.show_finding)
         return self.views[tab]
 
-    def _add_level_control(self) -> None:
+    def _heading(self) -> QLayout:
+        """The tabs have a bar of their own, which keeps its width when the question is opened below it."""
+        self.tabs.tabBar().hide()
+        self._tab_bar.setAccessibleName("Parts of the results")
+        self._tab_bar.setDrawBase(False)
+        self._tab_bar.setExpanding(False)
+        self._tab_bar.setStyleSheet("QTabBar::tab { height: 20px; padding-left: 10px; padding-right: 10px; }")
+        self._tab_bar.currentChanged.connect(self.tabs.setCurrentIndex)
+        self.tabs.currentChanged.connect(self._tab_bar.setCurrentIndex)
         levels = self.run.levels
         self.level_box, self.level_slider = QComboBox(), QSlider(Qt.Orientation.Horizontal)
         self.level_box.addItems([percent(level) for level in levels])
@@ -100,38 +141,61 @@ class ResultsPage(ExportingPage):
         self.level_slider.setRange(0, len(levels) - 1)
         self.level_slider.setValue(levels.index(self.level))
         self.level_slider.setPageStep(5)
-        self.level_slider.setFixedWidth(130)
+        self.level_slider.setFixedWidth(100)
         for control in (self.level_box, self.level_slider):
             control.setAccessibleName("Confidence level")
         self.level_slider.valueChanged.connect(self.level_box.setCurrentIndex)
         self.level_box.currentIndexChanged.connect(self._on_level)
-        label = Label("&Confidence", wrap=False)
+        label = Label("&Level", wrap=False)
         label.setBuddy(self.level_box)
+        self.question_button = button("Question")
+        self.question_button.setCheckable(True)
+        self.question_button.setEnabled(False)
+        self.question_button.toggled.connect(self._show_question)
         controls = (label, self.level_slider, self.level_box, HelpButton("Confidence level", _LEVEL_HELP))
-        self.tabs.setCornerWidget(holder(row(*controls, 8, self.export_button, margins=(0, 0, 24, 4))))
-        self.tabs.setStyleSheet("QTabWidget::tab-bar { left: 8px; } QTabBar::tab { height: 20px; }")
+        heading = row(
+            self._tab_bar,
+            *controls,
+            self.question_button,
+            self.export_button,
+            spacing=6,
+            margins=(14, 0, 24, 2),
+        )
+        heading.setStretch(0, 1)
+        return heading
+
+    def _show_question(self, shown: bool) -> None:
+        if self.question is None:
+            assert self.reading
+            self.question = QuestionPanel(self.reading)
+            self.question.changed.connect(self._describe)
+            self._body.addWidget(self.question)
+        self.question.setVisible(shown)
 
     def _on_level(self, at: int) -> None:
         self.level = self.run.levels[at]
         self.level_slider.setValue(at)
+        if self.question:
+            self.question.set_level(self.level)
         self._describe()
 
     def _describe(self) -> None:
         """One job at a time: a level that the slider only passes through is skipped."""
+        self._outdated = self._describing
         if not self._describing:
             self._describing = True
-            run, level = self.run, self.level
-            jobs.start(lambda _: _described(run, level), self, self._show, self._show_failure)
+            jobs.start(partial(_described, self._reader()), self, self._show, self._show_failure)
 
     def _show(self, described: tuple[Reading, Report]) -> None:
         self._describing = False
         self.reading, self.report = reading, report = described
+        self.question_button.setEnabled(True)
         for tab, blocks in report.tabs.items():
             if tab == "Samples":
                 self.samples.show_blocks(reading, blocks)
             else:
                 self._view(tab).set_blocks(blocks)
-        if reading.level != self.level:
+        if self._outdated:
             self._describe()
 
     def _show_failure(self, finding: Finding) -> None:
@@ -145,9 +209,9 @@ class ResultsPage(ExportingPage):
         for view in self.views.values():
             view.select(rows)
 
-    def _ask_csv(self) -> None:
-        if path := ask_save_path(self, "Export predictions", "Predictions.csv", "CSV (*.csv)"):
-            self.export_csv(path)
+    def _ask_csv(self, what: str, export: Callable[[Path], None]) -> None:
+        if path := ask_save_path(self, f"Export {what.lower()}", f"{what}.csv", "CSV (*.csv)"):
+            export(path)
 
     def _ask_sample_pdf(self) -> None:
         current = self.samples.current
@@ -157,7 +221,7 @@ class ResultsPage(ExportingPage):
             self.export_sample(current, path)
 
 
-def _described(run: Run, level: float) -> tuple[Reading, Report]:
-    subsets(run)  # Remembered, so that the GUI thread need not work them out.
-    reading = Reading(run, level)
+def _described(read: Callable[[], Reading], _: Progress) -> tuple[Reading, Report]:
+    reading = read()
+    subsets(reading.original)  # Remembered, so that the GUI thread need not work them out.
     return reading, describe_reading(reading)

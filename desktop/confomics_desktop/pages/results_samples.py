@@ -1,5 +1,7 @@
 """The Samples tab: a table to sort, search and filter, beside a map and the chosen sample."""
 
+from functools import partial
+
 import numpy as np
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt, Signal
 from PySide6.QtWidgets import (
@@ -13,17 +15,17 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from confomics.arrays import Ints
-from confomics.findings import Finding, counted
+from confomics import Finding, Ints, counted
+from confomics.report import Query, Reading, Subset, answer_filters, rows_for, sample_blocks, subsets
 from confomics.report.document import Block, Paragraph, Table
-from confomics.report.one_sample import sample_blocks
-from confomics.report.reading import Reading
-from confomics.report.sample_query import Query, Subset, answer_filters, rows_for, subsets
+from confomics.workflows.explain_run import Why
 from confomics_desktop import jobs
+from confomics_desktop.pages.results_why import Explanations
 from confomics_desktop.renderers.screen import BlocksView
 from confomics_desktop.renderers.table_view import Index, TableView
 from confomics_desktop.widgets.buttons import button
 from confomics_desktop.widgets.help import HelpButton
+from confomics_desktop.widgets.inputs import Choice
 from confomics_desktop.widgets.layouts import STRETCH, column, holder, row
 from confomics_desktop.widgets.text import ElidedLabel, Label
 
@@ -50,8 +52,11 @@ class SamplesTab(QWidget):
     pdf_wanted = Signal()
     failed = Signal(Finding)
 
-    def __init__(self) -> None:
+    def __init__(self, explanations: Explanations | None = None) -> None:
         super().__init__()
+        self._explanations = explanations
+        self._explaining: jobs.Job | None = None
+        self._why: Why | Paragraph | None = None  # Of the current sample, or a note in its place.
         self.current: int | None = None
         self.selection: Ints = np.empty(0, int)
         self._source: tuple[Reading, Table] | None = None
@@ -59,7 +64,7 @@ class SamplesTab(QWidget):
         self._job: jobs.Job | None = None
         self._rearranging = False
         self._reveal = False
-        self.search, self.answers, self.subset = QLineEdit(), QComboBox(), QComboBox()
+        self.search, self.answers, self.subset = QLineEdit(), Choice(), QComboBox()
         self.count = Label("", "muted", wrap=False)
         self.table = TableView()
         self.figures, self.detail = (
@@ -79,11 +84,10 @@ class SamplesTab(QWidget):
         *figures, table = blocks
         assert isinstance(table, Table)
         if self._source is None:
-            for key, label in answer_filters(reading).items():
-                self.answers.addItem(label, key)
-            self._subsets += subsets(reading.run)
+            self._subsets += subsets(reading.original)
             self.subset.addItems([subset.label if subset else "All samples" for subset in self._subsets])
             self.subset.setVisible(len(self._subsets) > 1)
+        self.answers.set_options(answer_filters(reading).items())
         self._source = reading, table
         self.figures.set_blocks(figures)
         self.side.setTabVisible(0, bool(figures))
@@ -168,7 +172,7 @@ class SamplesTab(QWidget):
         reading, table = self._source
         header = self.table.horizontalHeader()
         query = Query(
-            self.answers.currentData(),
+            self.answers.value,
             self._subsets[self.subset.currentIndex()],
             self.search.text(),
             header.sortIndicatorSection()
@@ -186,11 +190,12 @@ class SamplesTab(QWidget):
         )
 
     def _show_rows(self, table: Table, rows: Ints) -> None:
-        first, current_column = not self.table.source.table.columns, self.table.currentIndex().column()
+        names = [[each.name for each in one.columns] for one in (table, self.table.source.table)]
+        current_column = self.table.currentIndex().column()
         self._rearranging = True
         self.table.source.show(table, rows)
         self._rearranging = False
-        if first:
+        if names[0] != names[1]:
             for at, width in enumerate(self.table.natural_widths()):
                 region = table.columns[at].name == "Region"
                 self.table.setColumnWidth(
@@ -231,10 +236,27 @@ class SamplesTab(QWidget):
                 self.side.setCurrentIndex(1)
 
     def _choose(self, rows: Ints, current: int | None) -> None:
+        if current != self.current:
+            self._explain(current)
         self.selection, self.current = rows, current
         self.figures.select(rows)
         self._show_detail()
         self.selected.emit(rows)
+
+    def _explain(self, sample_row: int | None) -> None:
+        if self._explaining:
+            self._explaining.cancel()
+        self._why = None
+        if self._explanations and self._source and sample_row is not None:
+            self._why = Paragraph("Working out why it got its score…", "note")
+            work = partial(self._explanations.of_sample, self._source[0], sample_row)
+            self._explaining = jobs.start(
+                work, self, self._show_why, lambda fault: self._show_why(Paragraph(str(fault), "note"))
+            )
+
+    def _show_why(self, why: Why | Paragraph) -> None:
+        self._why = why
+        self._show_detail()
 
     def _show_detail(self) -> None:
         self._pdf_button.setEnabled(self.current is not None)
@@ -244,7 +266,8 @@ class SamplesTab(QWidget):
         else:
             reading = self._source[0]
             self._name.setText(f"Sample {reading.sample_names[self.current]}")
-            self.detail.set_blocks(sample_blocks(reading, self.current))
+            why, notes = (None, [self._why]) if isinstance(self._why, Paragraph) else (self._why, [])
+            self.detail.set_blocks([*sample_blocks(reading, self.current, why), *notes])
 
 
 def _panel(view: BlocksView) -> QScrollArea:

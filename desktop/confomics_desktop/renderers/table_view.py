@@ -30,8 +30,8 @@ from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
 
 from confomics.arrays import Ints
 from confomics.findings import Finding
+from confomics.report import clipboard_texts
 from confomics.report.document import Table, evenly
-from confomics.report.export.spreadsheet_text import clipboard_texts
 from confomics_desktop import jobs, theme
 from confomics_desktop.renderers.column_widths import Need, fit_widths, widest
 from confomics_desktop.renderers.inks import colour

@@ -123,11 +123,6 @@ class Evaluation(ABC):
         return cohort_title(self.run, self.cohort)
 
     @property
-    def seen_by_model(self) -> bool:
-        """The locked model was fitted to these samples, although their answers were not."""
-        return self.cohort.name == "labelled" and not self.run.plan.adopted
-
-    @property
     def unit(self) -> str:
         return "patient" if self.patients == self.size else "sample"
 

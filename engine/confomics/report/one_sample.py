@@ -18,12 +18,12 @@ from confomics.report.kinds.view import View
 from confomics.report.reading import Reading
 from confomics.report.state import level_notices, state_notice, weakness_notices
 from confomics.report.why import why_blocks
-from confomics.workflows.explain import Explanation
+from confomics.workflows.explain_run import Why
 
 _WITHHELD = "Withheld: this sample is unlike the training data, so nothing is ruled out. It needs an expert."
 
 
-def describe_sample(reading: Reading, row: int, why: Explanation | None = None) -> Report:
+def describe_sample(reading: Reading, row: int, why: Why | None = None) -> Report:
     """It leaves out most findings and the names of files, which may quote other patients' ids."""
     run = reading.run
     view, at = reading.locate(row)
@@ -49,7 +49,7 @@ def describe_sample(reading: Reading, row: int, why: Explanation | None = None) 
     )
 
 
-def sample_blocks(reading: Reading, row: int, why: Explanation | None = None) -> list[Block]:
+def sample_blocks(reading: Reading, row: int, why: Why | None = None) -> list[Block]:
     view, at = reading.locate(row)
     withheld = view.answers.kind[at] == "withheld"
     novelty = KeyFigure("Novelty p-value", float(view.cohort.novelty[at]), "p", "small if it is unusual")
