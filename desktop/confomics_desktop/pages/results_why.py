@@ -3,13 +3,27 @@
 from collections.abc import Callable, Sequence
 from threading import Lock
 
-from confomics import Dataset, Model, Progress, Run
+from confomics import Dataset, Model, Progress, Project, Refusal, Run
 from confomics.report import Reading, contributions_table, explain_sample
 from confomics.report.document import Table
 from confomics.workflows.explain_run import Explainer, Why
 
 # Gives the run's model and datasets. It is called on a worker thread.
-Behind = Callable[[Progress], tuple[Model, Sequence[Dataset]]]
+Behind = Callable[[Run, Progress], tuple[Model, Sequence[Dataset]]]
+
+
+def stored_behind(
+    project: Project, entry_id: int, run: Run, progress: Progress
+) -> tuple[Model, list[Dataset]]:
+    entry = project.entry(entry_id)
+    datasets = [entry.new_dataset_id if entry.run_kind == "prediction" else entry.dataset_id]
+    datasets += [entry.new_dataset_id] * (len(run.provenance.data_hashes) - 1)
+    if entry.model_id is None or None in datasets:
+        message = "Contributions need this result's model and data, and the project no longer has both."
+        raise Refusal("nothing-behind", message, "Run it again from its files.")
+    return project.model(entry.model_id, progress), [
+        project.dataset(one, progress) for one in datasets if one
+    ]
 
 
 class Explanations:
@@ -29,5 +43,5 @@ class Explanations:
 
     def _loaded(self, progress: Progress) -> Explainer:
         progress.check()
-        self._explainer = self._explainer or Explainer(self._run, *self._behind(progress))
+        self._explainer = self._explainer or Explainer(self._run, *self._behind(self._run, progress))
         return self._explainer

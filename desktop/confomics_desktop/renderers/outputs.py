@@ -1,18 +1,33 @@
 """The files that a command leaves in its output folder."""
 
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtWidgets import QApplication
 
-from confomics import Refusal, Run
-from confomics.report import Reading, describe_reading, predictions_table, write_csv, write_summary
+from confomics import Dataset, Model, Refusal, Run
+from confomics.report import (
+    Reading,
+    can_explain,
+    contributions_table,
+    describe_reading,
+    predictions_table,
+    write_csv,
+    write_summary,
+)
 from confomics.report.document import Report
+from confomics.workflows.explain_run import Explainer
 from confomics_desktop.renderers.pdf import write_pdf
 
 
-def write_outputs(run: Run, folder: Path, level: float | None = None) -> None:
-    """predictions.csv, summary.json and report.pdf. On the main thread; it needs no display."""
+def write_outputs(
+    run: Run, folder: Path, level: float | None = None, behind: tuple[Model, Sequence[Dataset]] | None = None
+) -> None:
+    """predictions.csv, summary.json and report.pdf. On the main thread; it needs no display.
+
+    With the model and the datasets `behind` the run, contributions.csv too.
+    """
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -21,6 +36,8 @@ def write_outputs(run: Run, folder: Path, level: float | None = None) -> None:
     reading = Reading(run, level)
     write_csv(predictions_table(reading), folder / "predictions.csv")
     write_summary(reading, folder / "summary.json")
+    if behind and can_explain(run):
+        write_csv(contributions_table(reading, Explainer(run, *behind)), folder / "contributions.csv")
     write_pdf_without_display(describe_reading(reading), folder / "report.pdf")
 
 

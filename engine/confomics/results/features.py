@@ -28,3 +28,4 @@ class Volcano:
     false_discovery: Floats
     tested: int
     discoveries: int  # At a false discovery rate of 5%.
+    quantiles: Floats | None = None  # By feature, then as in `FeatureUse`.

@@ -1,13 +1,13 @@
 """Explaining the scores that a run shows. A training patient's comes from the fold that had not seen them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from confomics.arrays import Ints
 from confomics.caching import cached
-from confomics.data.dataset import Dataset, take
+from confomics.data.dataset import Dataset, take, take_columns
 from confomics.methods.problem import Problem
 from confomics.methods.splits import Fold
 from confomics.outcomes.scorer import Scorer
@@ -36,16 +36,21 @@ class Explainer:
 
     def explain(self, cohort: Cohort, rows: Ints, progress: Progress = SILENT) -> Iterator[Why]:
         own = cohort.name != "new" and isinstance(self._run, Analysis)
-        dataset = self._datasets[-1 if cohort.name == "new" else 0]
-        use = UseSpec(NO_COLUMN, self._run.spec.matched)
         for start in progress.over(range(0, len(rows), _AT_ONCE)):
             part = rows[start : start + _AT_ONCE].tolist()
             found = {row: self._left_out(cohort, row, progress.quiet()) if own else None for row in part}
             rest = [row for row, why in found.items() if why is None]
-            locked = explain(self._model, dataset, [cohort.samples[row] for row in rest], use) if rest else []
+            locked = self._by_the_model(cohort, np.array(rest)) if rest else []
             seen = own and cohort.name == "labelled"
             by_model = {row: Why(one, seen) for row, one in zip(rest, locked, strict=True)}
             yield from (found[row] or by_model[row] for row in part)
+
+    def _by_the_model(self, cohort: Cohort, rows: Ints) -> list[Explanation]:
+        """With the clinical columns as the run read them, which may have been renamed or matched."""
+        dataset, names = self._datasets[-1 if cohort.name == "new" else 0], take(cohort.samples, rows)
+        own = dataset.take_samples(np.array([dataset.samples.index(name) for name in names]))
+        own = replace(own, annotations=take_columns(cohort.annotations, rows))
+        return explain(self._model, own, names, UseSpec(NO_COLUMN))
 
     @cached
     def _proposal(self) -> Proposal:

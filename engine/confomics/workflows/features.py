@@ -114,17 +114,14 @@ def most_used(
         weight[read] = np.abs(moves - moves.mean(axis=0)).mean(axis=(0, 2))
     candidates = np.flatnonzero(in_model | (shares > 0) if in_model.any() else found.varies)
     shown = candidates[np.lexsort((-found.relevance[candidates], -weight[candidates]))][:_MOST_SHOWN]
-    values, strata = problem.values[np.ix_(rows, shown)], problem.outcome.strata(problem.observed[rows])
-    quantiles = np.array(
-        [_quantiles(values[strata == one]) for one in range(len(problem.outcome.classes) or 1)]
-    )
+    quantiles = _by_class(problem, rows, shown)
     return shown, tuple(
         FeatureUse(
             name=encoding.names[column],
             symbol=encoding.symbols[column] if column < len(encoding.symbols) else "",
             selected_share=float(shares[column]) if fit.selections else None,
             in_model=bool(in_model[column]),
-            quantiles=tuple(map(tuple, quantiles[:, :, place].tolist())),
+            quantiles=tuple(map(tuple, quantiles[place].tolist())),
             contribution=float(weight[column] / (weight.sum() or 1)) if explained else None,
             effect=float(found.effects[column]),
             false_discovery=float(found.false_discovery[column]),
@@ -133,7 +130,9 @@ def most_used(
     )
 
 
-def volcano(found: Survey, encoding: Encoding, shown: Ints) -> Volcano:
+def volcano(
+    found: Survey, encoding: Encoding, shown: Ints, problem: Problem | None = None, rows: Ints | None = None
+) -> Volcano:
     usable = np.flatnonzero(found.varies)
     ranked = usable[np.argsort(-found.relevance[usable], kind="stable")]
     others = ranked[_STRONGEST_DRAWN :: len(ranked) // _OTHERS_DRAWN + 1]
@@ -142,8 +141,22 @@ def volcano(found: Survey, encoding: Encoding, shown: Ints) -> Volcano:
     discoveries = int(np.count_nonzero(found.false_discovery <= 0.05))
     rates = found.false_discovery[drawn]
     return Volcano(
-        take(encoding.names, drawn), symbols, found.effects[drawn], rates, len(usable), discoveries
+        take(encoding.names, drawn),
+        symbols,
+        found.effects[drawn],
+        rates,
+        len(usable),
+        discoveries,
+        None if problem is None or rows is None else _by_class(problem, rows, drawn),
     )
+
+
+def _by_class(problem: Problem, rows: Ints, columns: Ints) -> Floats:
+    """Quantiles by column and class. A very large class is thinned."""
+    strata = problem.outcome.strata(problem.observed[rows])
+    classes = [rows[strata == one] for one in range(len(problem.outcome.classes) or 1)]
+    thinned = (own[:: len(own) * len(columns) // _VALUES_PER_BLOCK + 1] for own in classes)
+    return np.array([_quantiles(problem.values[np.ix_(own, columns)]) for own in thinned]).transpose(2, 0, 1)
 
 
 def _quantiles(values: Matrix) -> Floats:

@@ -1,6 +1,7 @@
 """The Features section: which measurements move the model, which way, and how surely."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -77,7 +78,7 @@ def _section(run: Run) -> Section:
         "confidence level says nothing about this list."
     )
     blocks: list[Block] = [Paragraph(lead, "lead"), *([_volcano_figure(run, volcano)] if volcano else [])]
-    blocks += [*_box_figures(view), _table(run, _LEADING), Paragraph(caution, "note")]
+    blocks += [*_box_figures(view, volcano), _table(run, _LEADING), Paragraph(caution, "note")]
     details: list[Block] = [_heat_map(view)] if view.size >= _FEWEST_TO_DRAW else []
     details += [_table(run, len(run.features), medians=True)] if len(run.features) > _LEADING else []
     return Section("features", "Features", tuple(blocks), tuple(details))
@@ -116,27 +117,34 @@ def _volcano_figure(run: Run, volcano: Volcano) -> Figure:
     return replace(figure, layers=(*figure.layers, Texts(x[top], y[top], short)))
 
 
-def _box_figures(view: View) -> list[Figure]:
+def _box_figures(view: View, volcano: Volcano | None) -> list[Figure]:
     """What is drawn on request does not refer to the run, which could then never be freed."""
-    run, names = view.run, _labels(view.run)
-    features, values, own = run.features, view.cohort.feature_values, view.known.sum() >= _FEWEST_TO_DRAW
-    if not own and not features[0].quantiles:
-        return []
+    run, values = view.run, view.cohort.feature_values
+    leading = (
+        {name: at for at, name in enumerate(_labels(run))} if view.known.sum() >= _FEWEST_TO_DRAW else {}
+    )
+    trained: dict[str, Any] = {
+        feature_label(one.name, one.symbol): one.quantiles for one in run.features if one.quantiles
+    }
+    if volcano and volcano.quantiles is not None:
+        others = zip(map(feature_label, volcano.names, volcano.symbols), volcano.quantiles, strict=True)
+        trained |= dict(sorted(others, key=lambda pair: pair[0].casefold()))
+    names, whose = list(leading | trained), view.adjective
     parts = [(name, class_ink(run, at), among) for at, (name, among) in enumerate(view.outcome_parts())]
     groups = [(name, class_ink(run, at)) for at, name in enumerate(run.plan.classes or ["All"])]
-    caption = (
-        f"Of the {view.adjective if own else 'training'} samples, after the transform. Boxes hold the middle "
-        "half, and whiskers 90%."
-    )
 
     def figure(at: int) -> Figure:
-        if own:
-            boxes = [Box.of(name, ink, values[among, at]) for name, ink, among in parts]
+        if own := (name := names[at]) in leading:
+            boxes = [Box.of(part, ink, values[among, leading[name]]) for part, ink, among in parts]
         else:
-            boxes = [Box(*group, five) for group, five in zip(groups, features[at].quantiles, strict=True)]
-        return box_plot(names[at], boxes[:_MOST_BOXES], Axis("Value"), caption)
+            boxes = [Box(*group, five) for group, five in zip(groups, trained[name], strict=True)]
+        caption = (
+            f"Of the {whose if own else 'training'} samples, after the transform. Boxes hold the middle "
+            "half, and whiskers 90%."
+        )
+        return box_plot(name, boxes[:_MOST_BOXES], Axis("Value"), caption)
 
-    return [replace(figure(0), choices=Choices(names, figure))]
+    return [replace(figure(0), choices=Choices(names, figure))] if names else []
 
 
 def _heat_map(view: View) -> Figure:

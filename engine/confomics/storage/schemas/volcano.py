@@ -1,0 +1,6 @@
+"""The box plots behind a volcano plot."""
+
+from confomics.storage.schema import Added, Maybe, floats
+from confomics.storage.schemas.runs import VOLCANO
+
+VOLCANO.add(quantiles=Added(Maybe(floats("features", "groups", 5))))
