@@ -128,6 +128,11 @@ class Transductive(Method):
     def calibrating(self, roster: Roster, fold: Fold) -> Ints:
         return roster.drawn
 
+    def final(self, problem: Problem, splits: Splits, progress: Progress) -> RefittingPredictor:
+        drawn, plain = splits.roster.drawn, problem.fit(splits.final.training, progress)
+        training = problem.values[drawn], problem.observed[drawn], problem.groups[drawn]
+        return RefittingPredictor(plain, problem.recipe, *training, np.zeros(0), None)
+
     def fit(self, problem: Problem, splits: Splits, progress: Progress) -> Fit:
         # A refit has seen the sample, so the plain model beside it is cross-validated.
         roster, folds = splits.roster, splits.evaluations[0]
