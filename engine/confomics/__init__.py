@@ -9,6 +9,10 @@ from importlib import import_module
 __version__ = "0.1.0"
 
 _NAMES = {
+    "api.estimators": ("ConformalClassifier", "ConformalRegressor"),
+    "api.functions": ("analyse", "predict", "recalibrate"),
+    "api.result": ("Result",),
+    "api.warning": ("ConfomicsWarning",),
     "arrays": ("Array", "Floats", "Ints", "Matrix"),
     "data.dataset": ("Dataset",),
     "data.edit": ("as_annotations",),

@@ -1,3 +1,10 @@
+from confomics.api.estimators import ConformalClassifier as ConformalClassifier
+from confomics.api.estimators import ConformalRegressor as ConformalRegressor
+from confomics.api.functions import analyse as analyse
+from confomics.api.functions import predict as predict
+from confomics.api.functions import recalibrate as recalibrate
+from confomics.api.result import Result as Result
+from confomics.api.warning import ConfomicsWarning as ConfomicsWarning
 from confomics.arrays import Array as Array
 from confomics.arrays import Floats as Floats
 from confomics.arrays import Ints as Ints
