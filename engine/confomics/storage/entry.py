@@ -5,7 +5,7 @@ from typing import Literal
 
 SUFFIX = ".confomics"
 
-Kind = Literal["dataset", "analysis", "model", "comparisons"]
+Kind = Literal["dataset", "analysis", "model", "comparisons", "history"]
 LINKS = ("dataset_id", "new_dataset_id", "model_id", "parent_id")
 
 

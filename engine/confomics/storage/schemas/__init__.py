@@ -6,6 +6,7 @@ from pkgutil import iter_modules
 from confomics.storage.entry import Kind
 from confomics.storage.schema import OneOf
 from confomics.storage.schemas.data import DATASET
+from confomics.storage.schemas.history import HISTORY
 from confomics.storage.schemas.model import MODEL
 from confomics.storage.schemas.runs import ADOPTION, ANALYSIS, PREDICTION
 from confomics.storage.schemas.shift import COMPARISONS
@@ -15,6 +16,7 @@ CONTENTS: dict[Kind, OneOf] = {
     "analysis": OneOf(ANALYSIS, PREDICTION, ADOPTION),
     "model": OneOf(MODEL),
     "comparisons": OneOf(COMPARISONS),
+    "history": OneOf(HISTORY),
 }
 
 # A feature's file adds its own fields and types to those above.
