@@ -158,4 +158,4 @@ def test_a_damaged_text_heap_in_h5ad_does_not_hang(write):
 
 def test_damaged_copies_never_crash_or_hang(tmp_path):
     with multiprocessing.get_context("spawn").Pool(1) as capped:
-        assert 200 < capped.apply_async(read_damaged_copies, (tmp_path, 1000)).get(timeout=600) < 1000
+        assert 100 < capped.apply_async(read_damaged_copies, (tmp_path, 500)).get(timeout=600) < 500

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 from confomics.data.options import NO_HEADER, NO_IDS, FileOptions
 from confomics.data.readers import names
@@ -14,10 +15,10 @@ from confomics.data.readers.numbers import MISSING_NUMBER, NumberStyle, guess_st
 from confomics.data.readers.vendor import Reading
 from confomics.findings import Refusal, listing
 
-_ONLY_DIGITS = re.compile(r"(?:[0-9.,\t]++|(?<=\t)-|(?<=[0-9])[eE][-+])*+")
+_NOT_PLAIN = re.compile(r"\t(?!-?[0-9.,]++(?:[eE][-+][0-9]++)?+(?:\t|$))([^\t]+)")
 _CLINICAL = re.compile(r"(?:class|label|outcome|batch|age|sex|diagnosis|survival)[ _.(]+[a-z]{2}", re.I)
 _LIST_OF_NUMBERS = re.compile(r"[0-9.]+(?:(?: ?[;|] ?| - )[0-9.]+)+")
-_CHUNK = 256
+_LEADING, _CHUNK = 4, 256
 _NO_MEASUREMENTS = names.ABOUT_FEATURES | names.ABOUT_SAMPLES | names.IDS | names.TOTALS
 
 
@@ -169,12 +170,11 @@ def is_annotation(words: Sequence[str], filled: int) -> bool:
 def _columns_with_words(rows: list[list[str]], missing: Collection[str]) -> set[int]:
     found: set[int] = set()
     for row in rows:
-        for start in range(0, len(row), _CHUNK):
-            cells = row[start : start + _CHUNK]
-            if start == 0 or not _ONLY_DIGITS.fullmatch("\t" + "\t".join(cells)):
-                words = {
-                    c for c in set(cells) if not looks_numeric(clean(c)) and clean(c).lower() not in missing
-                }
+        for start, end in pairwise([0, *range(_LEADING, len(row) + _CHUNK, _CHUNK)]):
+            cells = row[start:end]
+            odd = cells if start == 0 else set(_NOT_PLAIN.findall("\t".join(["", *cells])))
+            words = {it for it in odd if not looks_numeric(clean(it)) and clean(it).lower() not in missing}
+            if words:
                 found.update(at for at, cell in enumerate(cells, start) if cell in words)
     return found
 
@@ -259,8 +259,8 @@ def number_style(
     if decimal:
         return NumberStyle(decimal, grouped=True)
     some = columns[:: len(columns) // 40 + 1]
-    cells = [clean(row[at]) for _, row in rows for at in some if at < len(row)]
-    style = guess_style(cells[:: len(cells) // 4000 + 1], table.separator)
+    cells = [row[at] for _, row in rows for at in some if at < len(row)]
+    style = guess_style(map(clean, cells[:: len(cells) // 4000 + 1]), table.separator)
     if isinstance(style, str) and small:
         return NumberStyle("," if "," in style else ".")
     if isinstance(style, str):

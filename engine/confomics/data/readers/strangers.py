@@ -8,6 +8,8 @@ import re
 import warnings
 from collections import Counter
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -26,7 +28,7 @@ _CONTROL = re.compile(
 _FEATURES_SEEN, _FEWEST_FEATURES, _SAMPLES_SEEN, _MOST_DOUBTED = 600, 30, 24, 60
 _FEATURES_SUMMED = 80
 _MEANS = {"mean", "avg", "average"}
-_EDGE = 3
+_EDGE, _MOST_RARE = 3, 12
 _FAR = 10  # Times larger or smaller than any other sample.
 
 
@@ -70,7 +72,7 @@ def _unlike(part: Part, in_columns: bool, spared: Collection[str], gone: set[int
     few = seen[:, :: seen.shape[1] // _FEATURES_SUMMED + 1]
     core = [at for at in usual if at not in odd_names]
     core = typical if len(typical := [at for at in core if at not in rare]) >= 3 else core
-    found = {}
+    found, look_of = {}, cache(lambda at: _look(seen[at]))
     for at in doubted[:_MOST_DOUBTED]:
         others = [other for other in core if other != at]
         # SEM is also a cell line, so a short word must stand apart from the samples.
@@ -87,7 +89,8 @@ def _unlike(part: Part, in_columns: bool, spared: Collection[str], gone: set[int
         ):
             found[at] = "sum up the others"
         elif len(others) >= 2 and (in_columns or at in described):
-            signs = _value_signs(seen[at], seen[others[:: len(others) // _SAMPLES_SEEN + 1]])
+            some = map(look_of, others[:: len(others) // _SAMPLES_SEEN + 1])
+            signs = _value_signs(look_of(at), list(filter(None, some)))
             if signs and signs + (at in described or at in odd_names) >= 2:
                 found[at] = "are unlike the samples in name and in values"
     return found
@@ -97,13 +100,14 @@ def _rarely_named(samples: Sequence[str], digits: Sequence[bool], usual: Sequenc
     """Names of a form of their own: at either end, and anywhere if most samples have one form."""
     forms = [names.pattern(samples[at]) for at in usual]
     counts = Counter(forms)
-    uniform = max(counts.values()) > len(usual) / 2
+    few = {form for form, count in counts.items() if count <= max(1, len(usual) / 20)}
+    if max(counts.values()) <= len(usual) / 2 or sum(counts[form] for form in few) > _MOST_RARE:
+        few = set()
     ends = {*usual[:_EDGE], *usual[-_EDGE:]}
     return {
         at
         for at, form in zip(usual, forms, strict=True)
-        if (uniform and counts[form] <= max(1, len(usual) / 20))
-        or (at in ends and (counts[form] == 1 or not digits[at]))
+        if form in few or (at in ends and (counts[form] == 1 or not digits[at]))
     }
 
 
@@ -156,24 +160,37 @@ def _made_of(values: Floats, others: Floats) -> bool:
     return bool(np.median(np.abs(target - parts @ np.linalg.lstsq(parts, target)[0])) < 0.02)
 
 
-def _value_signs(values: Floats, others: Floats) -> int:
+@dataclass(frozen=True)
+class _Look:
+    """One sample's values in brief."""
+
+    whole: bool
+    size: float
+    ranks: Floats  # Centred and of length 1, so that a product of two is their rank correlation.
+
+
+def _look(values: Floats) -> _Look | None:
+    present = np.abs(values[~np.isnan(values) & (values != 0)])
+    if len(values) < _FEWEST_FEATURES or len(present) < 10:
+        return None
+    filled = np.nan_to_num(values, nan=-np.inf)
+    ranks = np.searchsorted(np.sort(filled), filled).astype(np.float64)
+    ranks -= ranks.mean()
+    return _Look(
+        bool((present % 1 == 0).all()), float(np.median(present)), ranks / (np.linalg.norm(ranks) or 1)
+    )
+
+
+def _value_signs(own: _Look | None, others: Sequence[_Look]) -> int:
     """In how many of three ways the values differ: in being whole numbers, in size, and in pattern."""
-    present = values[~np.isnan(values) & (values != 0)]
-    theirs = [row[~np.isnan(row) & (row != 0)] for row in others]
-    theirs = [row for row in theirs if len(row)]
-    if len(values) < _FEWEST_FEATURES or len(present) < 10 or len(theirs) < 2:
+    if own is None or len(others) < 2:
         return 0
-    whole = {bool((row % 1 == 0).all()) for row in theirs}
-    size, sizes = np.median(np.abs(present)), [np.median(np.abs(row)) for row in theirs]
+    sizes, ranks = [other.size for other in others], np.array([other.ranks for other in others])
     # Samples on a logarithmic scale agree so closely that a smaller step is far.
     far = 2 if max(sizes) < 1.2 * min(sizes) and len(sizes) > 3 else _FAR
-    ranks = np.nan_to_num(np.vstack([values, others]), nan=-np.inf)
-    ranks = np.array([np.searchsorted(np.sort(row), row) for row in ranks])
-    with np.errstate(all="ignore"):
-        agreement = np.nan_to_num(np.corrcoef(ranks))
-    among = np.median(agreement[1:, 1:][np.triu_indices(len(others), 1)])
+    among = np.median((ranks @ ranks.T)[np.triu_indices(len(others), 1)])
     return (
-        int(bool((present % 1 == 0).all()) not in whole)
-        + int(size > far * max(sizes) or size < min(sizes) / far)
-        + int(among > 0.6 and agreement[0, 1:].max() < among / 2)
+        int(all(other.whole != own.whole for other in others))
+        + int(own.size > far * max(sizes) or own.size < min(sizes) / far)
+        + int(among > 0.6 and (ranks @ own.ranks).max() < among / 2)
     )
