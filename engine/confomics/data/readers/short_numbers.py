@@ -17,35 +17,43 @@ def short_numbers(text: str) -> Floats | None:
     raw = f"0000000,{text},".encode()
     characters = np.frombuffer(raw, np.uint8)
     commas = np.flatnonzero(characters == ord(","))
-    negative = characters[1:].take(commas[:-1]) == ord("-")
-    lengths = np.diff(commas) - 1 - negative
+    spans = np.diff(commas)
+    if spans.max() > 10:
+        return None
+    negative = characters[1:].take(commas[:-1]) == ord("-") if "-" in text else np.zeros(len(spans), bool)
+    lengths = spans.astype(np.uint8) - 1 - negative
     if lengths.max() > 8:
         return None
     # The first character is the lowest byte. Digits become 0 to 9, and what precedes the number becomes 0.
-    words = np.ndarray(len(raw) - 7, "<u8", raw, strides=(1,))[commas[1:] - 8] ^ (ord("0") * _EACH_BYTE)
-    unused = ((8 - lengths) << 3).view(np.uint64)
+    words = np.ndarray(len(raw) - 7, "<u8", raw, strides=(1,))[commas[1:] - 8]
+    words ^= ord("0") * _EACH_BYTE
+    unused = ((8 - lengths) * 8).astype(np.uint64)
     words >>= unused
     words <<= unused
     missing = lengths == 0
     if "N" in text:
         missing |= (lengths == 2) & (words >> 48 == int.from_bytes(b"NA", "little") ^ 0x3030)
         words[missing] = 0
-    point = ((words + 0x76 * _EACH_BYTE) | words) >> 7 & _EACH_BYTE  # 1 in each byte that is no digit.
-    words ^= point * (ord(".") ^ ord("0"))
-    lone_point = (lengths == 1) & (point != 0)
-    if (
-        (words & point * 0xFF).any()
-        or np.bitwise_count(point).max() > 1
-        or (lone_point | (negative & missing)).any()
-    ):
+    digits = words.view(np.uint8)
+    is_point = digits == ord(".") ^ ord("0")
+    if has_points := is_point.any():
+        digits *= ~is_point
+        point = is_point.view(np.uint64)
+        pointed = point != 0
+        if np.count_nonzero(is_point) > np.count_nonzero(pointed) or (pointed & (lengths == 1)).any():
+            return None
+    if digits.max() > 9 or (negative & missing).any():
         return None
-    decimals = np.bitwise_count(-(point << 8)) >> 3
-    words += (words & (point - (point != 0))) * 0xFF  # The digits before the point move up into its place.
+    if has_points:
+        decimals = np.bitwise_count(-(point << 8)) >> 3
+        words += (words & (point - pointed)) * 0xFF  # The digits before the point move up into its place.
     # Neighbours join into numbers of two digits, then four, then eight.
-    words = words * (10 << 8 | 1) >> 8 & 0x00FF00FF00FF00FF
-    words = words * (100 << 16 | 1) >> 16 & 0x0000FFFF0000FFFF
-    words = words * (10_000 << 32 | 1) >> 32
-    values: Floats = words.view(np.int64) / _POWERS_OF_TEN.take(decimals)
+    for lanes, bits in ((words.view(np.uint16), 8), (words.view(np.uint32), 16), (words, 32)):
+        lanes *= 10 ** (bits // 8) << bits | 1
+        lanes >>= bits
+    values: Floats = words.view(np.int64).astype(np.float64)
+    if has_points:
+        values /= _POWERS_OF_TEN.take(decimals)
     np.negative(values, out=values, where=negative)
     values[missing] = np.nan
     return values
