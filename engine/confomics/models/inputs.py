@@ -1,6 +1,6 @@
 """What a learner is given."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -17,6 +17,7 @@ class Inputs:
     block: Ints | None  # Which of several omics each column belongs to.
     recipe: Recipe
     progress: Progress
+    means: Floats  # Before standardising.
 
     @cached
     def usable(self) -> Ints:
@@ -25,7 +26,7 @@ class Inputs:
     def keep(self, columns: Ints) -> "Inputs":
         block = None if self.block is None else self.block[columns]
         standard = self.standard.take(columns, axis=1)
-        return Inputs(standard, self.deviations[columns], block, self.recipe, self.progress)
+        return Inputs(standard, self.deviations[columns], block, self.recipe, self.progress, self.means[columns])
 
     def take(self, rows: Bools) -> "Inputs":
-        return Inputs(self.standard[rows], self.deviations, self.block, self.recipe, self.progress)
+        return replace(self, standard=self.standard[rows])

@@ -95,7 +95,7 @@ class Training:
     ) -> None:
         self._recipe, self._learner_type = recipe, learner_of(recipe)
         standard, self._scaler = standardise(values, rows, recipe.fill_low, progress, recipe.blocks)
-        self._inputs = Inputs(standard, self._scaler.deviation, self._scaler.block, recipe, progress)
+        self._inputs = Inputs(standard, self._scaler.deviation, self._scaler.block, recipe, progress, self._scaler.mean)
         self._usable = self._scaler.deviation > 0
         self._selects = 0 < recipe.features < self._usable.sum()
         self._mrmr = Mrmr(standard, self._usable, remember=refits)

@@ -31,4 +31,4 @@ def fit(recipe, values, target):
 
 def inputs(values, recipe):
     standard, scaler = standardise(values, np.arange(len(values)))
-    return Inputs(standard, scaler.deviation, None, recipe, SILENT)
+    return Inputs(standard, scaler.deviation, None, recipe, SILENT, scaler.mean)

@@ -10,6 +10,7 @@ from confomics.models.learners.forest_fit import ForestFit
 from confomics.models.learners.given import Given
 from confomics.models.learners.learner import Learner
 from confomics.models.learners.linear import Linear
+from confomics.models.learners.panel import Panel
 from confomics.models.learners.svm import Svm
 from confomics.models.learners.wrapped import Wrapped
 from confomics.models.recipe import Recipe
@@ -23,5 +24,5 @@ FORMS: dict[str, type[Fitted]] = {
 
 
 def learner_of(recipe: Recipe) -> type[Learner]:
-    """The user's own estimator and scores are not among the `LEARNERS` to choose from."""
-    return {**LEARNERS, Wrapped.key: Wrapped, Given.key: Given}[recipe.learner]
+    """A panel, and the user's own estimator and scores, are not among the `LEARNERS` to choose from."""
+    return {**LEARNERS, Wrapped.key: Wrapped, Given.key: Given, Panel.key: Panel}[recipe.learner]
