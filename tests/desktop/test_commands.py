@@ -186,6 +186,12 @@ def test_analyses_with_other_settings_are_counted_and_a_repeat_is_not(tmp_path, 
     assert [count("site"), count("site", "--seed", 1), count("site"), count("gene0")] == [1, 2, 2, 1]
 
 
+def test_ids_that_were_matched_inexactly_are_named(tmp_path, files, capsys):
+    files[1].write_text(files[1].read_text().replace("S00007", "s00007"))
+    assert command("analyse", files[0], "--samples", files[1], "--outcome", "site", "--out", tmp_path) == 0
+    assert "S00007 = s00007" in capsys.readouterr().out
+
+
 def test_every_option_of_version_0_1_means_the_same():
     parser = ArgumentParser()
     analyse.add_arguments(parser)

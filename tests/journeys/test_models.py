@@ -91,6 +91,17 @@ def test_a_sheet_can_be_attached_after_the_import(user, cohort, tmp_path):
     assert user.window.workspace.project.dataset(user.window.entry.id).symbols[:2] == ("SYM0", "SYM1")
 
 
+def test_every_id_that_was_matched_inexactly_can_be_seen(user, cohort):
+    retype(cohort[1], "study-0", "Study_0")
+    user.drop(*cohort)
+    assert "spells 60 ids differently" in words(user.page)
+    user.press("Next")
+    user.press("Close")
+    user.unfold(user.page.joined)
+    shown = user.page.sheet.model()
+    assert [shown.index(59, at).data() for at in (0, 1)] == ["study-059", "Study_059"]
+
+
 def test_missing_features_are_named_and_the_model_can_be_refitted_without_them(user, cohort, tmp_path):
     step = user.ask(cohort, "response")
     user.choose(step.samples.subset.column, "site")

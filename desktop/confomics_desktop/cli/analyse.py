@@ -13,12 +13,12 @@ from confomics_desktop.cli.spec_options import add_spec_options, spec_from
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_spec_options(parser, AnalysisSpec)
     add_input_and_output(parser)
     parser.add_argument(
         "--new", nargs="+", action="extend", default=[], type=Path, metavar="DATA", help="a second cohort"
     )
     parser.add_argument("--new-samples", action="append", default=[], type=Path, metavar="SHEET")
-    add_spec_options(parser, AnalysisSpec)
 
 
 def execute(args: argparse.Namespace) -> None:

@@ -4,9 +4,10 @@ import argparse
 import io
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from confomics import Refusal, __version__
 from confomics_desktop.cli.terminal import Terminal
@@ -20,6 +21,17 @@ _COMMANDS = {
     "compare": "test two datasets, or the batches of one, for a shift",
 }
 REFUSED, INTERRUPTED = 2, 130
+
+
+class _ShortUsage(argparse.HelpFormatter):
+    """Only what is required, or a mistyped option would be answered by a screen of others."""
+
+    def add_usage(self, usage: str | None, actions: Iterable[argparse.Action], *_: Any, **__: Any) -> None:
+        needed = sorted(
+            (each for each in actions if each.required), key=lambda each: bool(each.option_strings)
+        )
+        words = (" ".join([*each.option_strings[:1], str(each.metavar or each.dest)]) for each in needed)
+        super().add_usage(f"%(prog)s {' '.join(words)} [options; see --help]", (), ())
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -72,7 +84,9 @@ def _choose(arguments: list[str]) -> int:
 
 def _command(name: str, arguments: list[str]) -> int:
     command = import_module(f"confomics_desktop.cli.{name}")
-    parser = argparse.ArgumentParser(prog=f"confomics {name}", description=f"{_COMMANDS[name].capitalize()}.")
+    parser = argparse.ArgumentParser(
+        f"confomics {name}", description=f"{_COMMANDS[name].capitalize()}.", formatter_class=_ShortUsage
+    )
     command.add_arguments(parser)
     terminal = Terminal(parser)
     try:

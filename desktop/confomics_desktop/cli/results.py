@@ -82,7 +82,8 @@ def write_results(args: argparse.Namespace, run: Run, model: Model | None = None
         written = [name for name in names if (draft / name).exists()]
     level = run.spec.confidence
     for finding in findings_at(run, level):
-        if finding.severity != "info" or finding.settings:  # What was found unasked can be overruled.
+        # What was found unasked can be overruled, and a guessed match should be checked.
+        if finding.severity != "info" or finding.settings or finding.code == "inexact-ids":
             terminal.warn(finding)
     terminal.say(claim(run, run.cohort("new") or run.cohorts[0], level).text)
     terminal.say(f"Wrote {', '.join(written)} in {args.out}")

@@ -24,7 +24,8 @@ def add_spec_options(parser: argparse.ArgumentParser, spec: type) -> None:
     for name, option in options_of(spec).items():
         how = _how_typed(hints[name], option)
         if hints[name] is not bool:
-            how |= {"metavar": option.metavar or None, "choices": option.choices}
+            metavar = "VALUE" if "nargs" in how else option.metavar  # argparse adds its own dots.
+            how |= {"metavar": metavar or None, "choices": option.choices}
         groups[option.advanced].add_argument(
             f"--{option.flag or name.replace('_', '-')}",
             dest=name,

@@ -2,16 +2,19 @@
 
 from functools import partial
 
+import numpy as np
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from confomics import Dataset, Finding
 from confomics.report.document import Figure
 from confomics_desktop import jobs
-from confomics_desktop.pages.dataset_overview import Overview, coloured, overview
+from confomics_desktop.pages.dataset_overview import Overview, coloured, overview, samples_table
 from confomics_desktop.renderers.figure_view import FigureView
 from confomics_desktop.renderers.screen import BlocksView
+from confomics_desktop.renderers.table_view import TableView
 from confomics_desktop.widgets.card import Card
 from confomics_desktop.widgets.findings import FindingsView
+from confomics_desktop.widgets.form import Fold
 from confomics_desktop.widgets.help import HelpButton
 from confomics_desktop.widgets.layouts import STRETCH, column, row, scrolling
 from confomics_desktop.widgets.text import Label
@@ -51,7 +54,13 @@ class DatasetPage(QWidget):
         notes = [finding for finding in dataset.findings if finding.severity == "info"]
         reading = [Label("How the files were read", "heading"), FindingsView(notes)] if notes else []
         parts = (self._waiting, self._top, self.findings, self._card, self._bottom, *reading)
-        self.setLayout(column(scrolling(*parts, widest=1100)))
+        self.sheet = TableView()
+        self.sheet.setAccessibleName("Each sample with its annotations")
+        self.sheet.setFixedHeight(360)
+        self.sheet.failed.connect(self._on_failed)
+        self.joined = Fold("Each sample, with the row of the sheet that it was given", self.sheet)
+        self.joined.toggle.toggled.connect(self._list_samples)
+        self.setLayout(column(scrolling(*parts, self.joined, widest=1100)))
         jobs.start(partial(overview, dataset), self, self._on_overview, self._on_failed)
 
     def _on_overview(self, seen: Overview) -> None:
@@ -61,6 +70,11 @@ class DatasetPage(QWidget):
         self._bottom.set_blocks(seen.bottom)
         self.colour_by.setCurrentIndex(self.colour_by.findData(seen.outcome))
         self._colour()
+
+    def _list_samples(self) -> None:
+        table = samples_table(self._dataset)
+        self.sheet.source.show(table, np.arange(table.length))
+        self.sheet.horizontalHeader().setDefaultSectionSize(170)
 
     def _colour(self) -> None:
         if self._colouring:

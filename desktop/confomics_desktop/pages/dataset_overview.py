@@ -15,6 +15,7 @@ from confomics.data.value_kind import ValueKind, value_kind
 from confomics.report.document import (
     Axis,
     Block,
+    Column,
     Figure,
     KeyFigure,
     KeyFigures,
@@ -92,6 +93,12 @@ def coloured(dataset: Dataset, seen: Overview, annotation: str) -> tuple[Figure,
         "Principal components", seen.components, seen.explained, groups, dataset.samples, caption
     )
     return figure, confounded_column(dataset, annotation) if annotation else ()
+
+
+def samples_table(dataset: Dataset) -> Table:
+    """Where a sheet spells ids otherwise, its spelling is one of the annotations."""
+    columns = (Column(name, cells) for name, cells in dataset.annotations.items())
+    return Table("Samples", (Column("Sample", dataset.samples), *columns))
 
 
 def _labels(cells: Sequence[str]) -> Sequence[str]:
