@@ -10,6 +10,7 @@ from confomics.data.identity import Sketch
 from confomics.findings import Finding
 from confomics.methods.calibrated import CalibratedPredictor
 from confomics.methods.method import Predictor
+from confomics.results.calibrators import Calibrators, Fallback
 from confomics.results.conditions import Conditions
 from confomics.results.features import FeatureUse
 from confomics.results.plan import Counts, Plan
@@ -36,6 +37,7 @@ class Alone:
     counts: Counts
     predictor: CalibratedPredictor
     figures: Figures | None  # None where nobody calibrates it, so that it must be adopted first.
+    calibrators: Calibrators | None = None  # Where they are not the whole model's, and it has several blocks.
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +48,7 @@ class PatientData:
     calibration_rows: Ints | None  # The reference rows that calibrate, where weighting is possible.
     jury: Jury | None
     alone: Alone | None  # None if it is still to be worked out.
+    calibrators: Calibrators | None = None  # Of a fixed fit.
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -69,6 +72,7 @@ class Model:
     feature_use: tuple[FeatureUse, ...]
     findings: tuple[Finding, ...]  # About the model itself, so repeated whenever it predicts.
     patient_data: PatientData | None  # None only after `workflows.share.shareable`.
+    fallbacks: tuple[Fallback, ...] = ()  # They stand in for the calibrators, once those are gone.
 
     @property
     def features(self) -> tuple[str, ...]:
