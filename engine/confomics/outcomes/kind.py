@@ -10,7 +10,6 @@ import numpy as np
 
 from confomics.arrays import Bools, Floats, Ints, Matrix
 from confomics.conformal.calibration import Calibration, Tilt
-from confomics.conformal.concordance import mean_concordance
 from confomics.conformal.merit import Merit, mean_auc
 from confomics.data.dataset import Dataset
 from confomics.findings import Finding
@@ -195,12 +194,6 @@ class Outcome(ABC):
 
     @abstractmethod
     def misfit(self, plain: Floats, observed: Floats) -> Floats: ...
-
-    def concordance(self, plain: Floats, observed: Floats) -> float:
-        """The share of pairs of patients that are put in the right order: the AUC, for classes."""
-        if not len(plain):
-            return np.nan
-        return mean_concordance(plain.reshape(len(plain), -1), self.target(observed).aims)
 
     @abstractmethod
     def effects(self, standard: Matrix, observed: Floats) -> Floats:

@@ -13,7 +13,7 @@ import numpy as np
 from confomics.arrays import Bools, Floats, Ints, Matrix
 from confomics.caching import cached
 from confomics.conformal.calibration import Calibration, Tilt
-from confomics.conformal.censored import KaplanMeier, c_index, worst_case_p
+from confomics.conformal.censored import KaplanMeier, worst_case_p
 from confomics.conformal.merit import Merit, concordance
 from confomics.conformal.ranks import patient_weights, patients_needed, weight_at_least
 from confomics.data.dataset import Dataset, take
@@ -281,9 +281,6 @@ class Survival(Classes):
 
     def misfit(self, plain: Floats, observed: Floats) -> Floats:
         return plain * np.array([-1, 1, 0])[self.strata(observed)]
-
-    def concordance(self, plain: Floats, observed: Floats) -> float:
-        return c_index(observed[:, 0], observed[:, 1] > 0, plain) if len(plain) else math.nan
 
     def effects(self, standard: Matrix, observed: Floats) -> Floats:
         return (self.target(observed).aims[:, 0] / max(1, observed[:, 1].sum())).astype(np.float32) @ standard
