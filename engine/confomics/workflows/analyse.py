@@ -111,7 +111,7 @@ def analyse(
         baseline=compared,
         exchangeability=tests,
         repeats=tuple(repeats),
-        volcano=volcano(found, encoding, kept[model.shown]),
+        volcano=volcano(found, encoding, kept[model.shown], problem, rows),
         tried=tried,
         sites=sites,
         added_value=added,
