@@ -11,6 +11,7 @@ from confomics.outcomes.evidence import Answers, Evidence
 from confomics.outcomes.scorer import HeldOut
 from confomics.results.conditions import Conditions
 from confomics.results.features import FeatureUse, Volcano
+from confomics.results.matches import Matches
 from confomics.results.plan import Counts, Plan
 from confomics.results.sites import SitesLeftOut
 from confomics.results.worth import Contest
@@ -97,6 +98,7 @@ class Run:
     withholding_rate: float  # The share of ordinary new samples that is withheld by chance.
     findings: tuple[Finding, ...]  # Those that hold at every level; `claims.findings_at` gives all.
     provenance: Provenance
+    matches: Matches | None = None  # Where other samples did not have every feature by name.
 
     def cohort(self, name: CohortName) -> Cohort | None:
         return next((cohort for cohort in self.cohorts if cohort.name == name), None)
