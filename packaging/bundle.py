@@ -5,12 +5,12 @@ import sys
 from pathlib import PurePath
 from typing import Any
 
-from environment import ROOT
+from environment import ROOT, SOURCES
 from system_packages import RARER_LIBRARIES
 
 UNUSED_MODULES = [
     *("PIL", "PyInstaller", "pip", "pkg_resources", "setuptools", "_distutils_hack"),
-    *("curses", "readline", "tkinter", "pydoc_data", "pandas"),
+    *("curses", "readline", "tkinter", "pydoc_data"),
     *("PySide6.QtNetwork", "PySide6.QtUiTools", "pyqtgraph.examples", "pyqtgraph.opengl"),
 ]
 _QT_LIBRARIES = {"Core", "DBus", "Gui", "OpenGL", "OpenGLWidgets", "Svg", "Test", "Widgets", "XcbQpa"}
@@ -27,9 +27,19 @@ def own_modules() -> list[str]:
     """All of them, since some are imported by name."""
     return sorted(
         ".".join(file.relative_to(ROOT / folder).with_suffix("").parts).removesuffix(".__init__")
-        for folder in ("engine", "desktop", "resources")
+        for folder in SOURCES
         for file in (ROOT / folder).rglob("*.py")
     )
+
+
+def own_data() -> list[tuple[str, str, str]]:
+    """Fonts, icons, help and the gene table, as entries for PyInstaller."""
+    return [
+        (str(file.relative_to(ROOT / folder)), str(file), "DATA")
+        for folder in SOURCES
+        for file in sorted((ROOT / folder).rglob("*"))
+        if file.is_file() and file.suffix not in (".py", ".pyc", ".pyi", ".typed")
+    ]
 
 
 def is_needed(destination: str, source: str, _kind: str) -> bool:

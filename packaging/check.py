@@ -4,6 +4,8 @@ wheel          a wheel and a git URL, each installed outside the clone, run the 
 debian         the .deb and the portable archive, in a minimal Debian with no Python and no network (as root)
 windows        the installer under Wine: install, self-test, a study, upgrade, uninstall
 windows-tests  the tests on a Windows Python under Wine
+
+If CONFOMICS_EARLIER names a folder of older installers, debian and windows also upgrade from those.
 """
 
 import argparse

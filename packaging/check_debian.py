@@ -9,10 +9,11 @@ from pathlib import Path
 import linux
 import screen
 import study
+import upgrade
 from environment import once, output, run, say
 from study import expect
 from system_packages import ensure_programs, is_root
-from toolchain import BUILD, emptied
+from toolchain import BUILD, emptied, frozen
 
 ROOT = BUILD / "debian"
 _HOME = "/home/lab user α"
@@ -23,10 +24,9 @@ def check() -> None:
     expect(is_root(), "to be root, which debootstrap needs")
     ensure_programs({"debootstrap": "debootstrap"})
     once(ROOT / "ready.stamp", [output("dpkg-deb", "--field", linux.deb(), "Depends")], _bootstrap)
-    _install()
+    _install(linux.deb())
     expect(not list(ROOT.glob("usr/bin/python*")), "no Python in the minimal system")
-    home = emptied(ROOT / _HOME.lstrip("/"))
-    os.chown(home, _NOBODY, _NOBODY)
+    home = _new_home()
     run(*_as_user("confomics", *study.prepare(home)))
     study.verify(home)
     with screen.virtual_screen():
@@ -38,6 +38,40 @@ def check() -> None:
         say("Trying the portable archive")
         run("tar", "-xf", linux.PORTABLE, "-C", home)
         run(*_as_user("Confomics/confomics", "--self-test"), timeout=900)
+        if earlier := upgrade.earlier_installer("*.deb"):
+            _upgrade_from(earlier)
+
+
+def _new_home() -> Path:
+    home = emptied(ROOT / _HOME.lstrip("/"))
+    os.chown(home, _NOBODY, _NOBODY)
+    return home
+
+
+def _upgrade_from(earlier: Path) -> None:
+    def confomics(*arguments: str) -> None:
+        run(*_as_user("confomics", *arguments))
+
+    say(f"Upgrading from {earlier.name}")
+    home = _new_home()
+    _install(earlier)
+    upgrade.work_before(confomics, home)
+    project = upgrade.leave_project(home)
+    os.chown(project, _NOBODY, _NOBODY)
+    _install(linux.deb())
+    installed, built = (
+        {file.relative_to(app) for file in app.rglob("*")}
+        for app in (ROOT / "opt" / "confomics", frozen("linux"))
+    )
+    expect(installed == built, "exactly the new files after an upgrade")
+    upgrade.work_after(confomics, home)
+    with screen.start_quietly(_as_user("confomics", project.name)) as app:
+        try:
+            screen.wait_for_window("^earlier .*Confomics")
+            screen.photograph("linux-upgraded", after_seconds=8)
+        finally:
+            app.kill()
+    run(*_inside("dpkg", "--purge", "confomics"))
 
 
 def _bootstrap() -> None:
@@ -49,9 +83,9 @@ def _bootstrap() -> None:
     run(*_inside("apt-get", "-qq", "update"))
 
 
-def _install() -> None:
-    say("Installing the .deb")
-    shutil.copyfile(linux.deb(), ROOT / "tmp" / "confomics.deb")
+def _install(deb: Path) -> None:
+    say(f"Installing {deb.name}")
+    shutil.copyfile(deb, ROOT / "tmp" / "confomics.deb")
     apt = ("env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq", "--no-install-recommends")
     run(
         *_inside(*apt, "-oDpkg::Use-Pty=0", "install", "--reinstall", "/tmp/confomics.deb"),

@@ -8,6 +8,9 @@ import study
 from environment import ROOT, create, program, run, say
 from toolchain import TOOLS
 
+# The engine finds the writer of PDF files through the installed package's metadata.
+_FROM_A_NOTEBOOK = "from confomics.api.result import pdf_writer; pdf_writer()"
+
 
 def check() -> None:
     with tempfile.TemporaryDirectory() as scratch:
@@ -28,4 +31,5 @@ def _install_and_use(source: Path | str) -> None:
         confomics = program(environment, "confomics")
         run(confomics, *study.prepare(folder), cwd=folder)
         study.verify(folder)
+        run(program(environment, "python"), "-c", _FROM_A_NOTEBOOK, cwd=folder)
         run(confomics, "--self-test", cwd=folder, env=os.environ | {"QT_QPA_PLATFORM": "offscreen"})

@@ -1,17 +1,19 @@
 """The Windows installer and the tests, under Wine."""
 
 import getpass
+import os
 import shutil
 import subprocess
-import sys
+from functools import partial
 from pathlib import Path
 
 import screen
 import study
+import upgrade
 import wine
-from environment import PYPROJECT, ROOT, once, run, say
+from environment import HERE, PYPROJECT, ROOT, SOURCES, once, program, run, say
 from study import expect
-from toolchain import REQUIREMENT_FILES, VERSION, emptied, frozen
+from toolchain import REQUIREMENT_FILES, TOOLS, VERSION, emptied, frozen
 from windows import INSTALLER
 
 _USER = wine.PREFIX / "drive_c" / "users" / getpass.getuser()
@@ -25,30 +27,32 @@ _KEYS = (
     r"HKCU\Software\Classes\.confomics",
     r"HKCU\Software\Classes\Confomics.Project",
 )
-_FIXTURES = Path("tests", "fixtures", "format_1")
-_SOURCES = ("engine", "desktop", "resources")
 _AWKWARD = "Studie α 試験"
 
 
 def check_installer() -> None:
     with wine.session():
-        shutil.rmtree(_APP, ignore_errors=True)  # What a failed check left.
+        shutil.rmtree(_APP, ignore_errors=True)  # What the last check left.
         _SHORTCUT.unlink(missing_ok=True)
+        for key in _KEYS:
+            wine.attempt("reg", "delete", key, "/f")
         _install_by_hand()
         wine.call(_CLI, "--self-test")
         folder = emptied(wine.HOME / _AWKWARD)
         wine.call(_CLI, *study.prepare(folder), folder=folder)
         study.verify(folder)
         screen.check_start(wine.command_line(_APP / "Confomics.exe"), "windows", lambda _: _end_app())
-        project = shutil.copyfile(ROOT / _FIXTURES / "study.confomics", _APP / "_internal" / "my α.confomics")
+        project = shutil.copyfile(upgrade.PROJECT, _APP / "_internal" / "my α.confomics")
         _double_click(project)
-        _upgrade()
+        _reinstall()
         _uninstall()
         expect(_installed_files() == {project.relative_to(_APP)}, "the user's project alone to be left")
         project.unlink()
         wine.call(INSTALLER, "/S")
         wine.call(_APP / "Uninstall.exe", "/S")
         screen.wait_until(lambda: not _APP.exists(), "a silent uninstall to remove the folder")
+        if earlier := upgrade.earlier_installer("*-windows-setup.exe"):
+            _upgrade_from(earlier)
 
 
 def _installed_files(folder: Path = _APP) -> set[Path]:
@@ -99,8 +103,28 @@ def _double_click(project: Path) -> None:
     project.with_name(f"{project.name}-journal").unlink(missing_ok=True)  # Empty, and left by the kill.
 
 
-def _upgrade() -> None:
-    say("Upgrading in place")
+def _upgrade_from(earlier: Path) -> None:
+    say(f"Upgrading from {earlier.name}, with a project in the app's folder")
+    folder = emptied(wine.HOME / _AWKWARD)
+    confomics = partial(wine.call, _CLI, folder=folder)
+    wine.call(earlier, "/S")
+    upgrade.work_before(confomics, folder)
+    project = upgrade.leave_project(_APP)
+    wine.call(INSTALLER, "/S")
+    kept = {Path("Uninstall.exe"), Path(project.name)}
+    expect(_installed_files() == _installed_files(frozen("windows")) | kept, "the new files and the project")
+    expect(project.read_bytes() == upgrade.PROJECT.read_bytes(), "the project to be left as it was")
+    expect(VERSION in wine.attempt("reg", "query", _KEYS[0], "/v", "DisplayVersion")[1], "the new version")
+    upgrade.work_after(confomics, folder)
+    _start(_APP / "Confomics.exe", project)
+    screen.wait_for_window("^earlier .*Confomics")
+    screen.photograph("windows-upgraded", after_seconds=8)
+    _end_app()
+    screen.wait_until(lambda: not screen.windows_named("Confomics"), "the window to close")
+
+
+def _reinstall() -> None:
+    say("Installing over the same version")
     before, library = _installed_files(), next(_APP.rglob("Qt6Core.dll"))
     library.write_bytes(b"from an earlier version")
     wine.call(INSTALLER, "/S")
@@ -136,7 +160,7 @@ def check_tests() -> None:
         )
         variables = {
             "PYTHONPATH": ";".join(
-                wine.windows_path(path) for path in (*(clone / name for name in _SOURCES), packages)
+                wine.windows_path(path) for path in (*(clone / name for name in SOURCES), packages)
             ),
             "CONFOMICS_DATA": wine.windows_path(study.PUBLIC_DATA),
         }
@@ -150,13 +174,8 @@ def check_tests() -> None:
             folder / "scratch",
         )
         wine.python("-m", "pytest", *options, folder=clone, **variables)
-        say("Saving a project and a model under Wine, to be opened on Linux")
-        shutil.rmtree(clone / _FIXTURES)
-        wine.python("-m", "tests.engine.project.format_1", folder=clone, **variables)
-    run(
-        sys.executable,
-        ROOT / "packaging" / "launch.py",
-        "test",
-        "-q",
-        clone / "tests/engine/project/test_format_1.py",
-    )
+        say("Saving a project and models under Wine, to be opened on Linux")
+        carried = emptied(folder / "carried")
+        wine.python(clone / "packaging" / "carry.py", "save", carried, folder=clone, **variables)
+    sources = {"PYTHONPATH": os.pathsep.join(str(ROOT / name) for name in SOURCES)}
+    run(program(TOOLS, "python"), HERE / "carry.py", "open", carried, env=os.environ | sources)

@@ -4,34 +4,29 @@
 import sys
 from pathlib import Path
 
-from PyInstaller.utils.hooks import collect_data_files, collect_dynamic_libs
+from PyInstaller.utils.hooks import collect_data_files, collect_dynamic_libs, collect_submodules
 
 sys.path.insert(0, SPECPATH)
-from bundle import UNUSED_MODULES, is_needed, own_modules, windows_version
-from environment import HERE, ROOT
+from bundle import UNUSED_MODULES, is_needed, own_data, own_modules, windows_version
+from environment import HERE, ROOT, SOURCES
 from licences import write_licences
 from toolchain import VERSION
 
 artwork = Path(sys.argv[1])
-resources = ROOT / "resources"
 
 analysis = Analysis(
     [str(HERE / "frozen_main.py")],
-    pathex=[str(ROOT / folder) for folder in ("engine", "desktop", "resources")],
-    hiddenimports=own_modules(),
+    pathex=[str(ROOT / folder) for folder in SOURCES],
+    # What compiled modules import cannot be found by reading the code.
+    hiddenimports=[*own_modules(), *collect_submodules("pyreadstat"), "arro3.core", "narwhals.stable.v2"],
     binaries=collect_dynamic_libs("xgboost"),
     datas=collect_data_files("xgboost", includes=["VERSION"]),
     excludes=UNUSED_MODULES,
 )
-own_data = [
-    (str(file.relative_to(resources)), str(file), "DATA")
-    for file in resources.rglob("*")
-    if file.is_file() and file.suffix not in (".py", ".pyc")
-]
 files = [entry for entry in analysis.binaries + analysis.datas if is_needed(*entry)]
 sources = [source for _, source, kind in files + analysis.pure if kind != "SYMLINK"]
 licences = write_licences(sources, Path(workpath) / "licences")
-files += own_data + [(f"licences/{file.name}", str(file), "DATA") for file in licences]
+files += own_data() + [(f"licences/{file.name}", str(file), "DATA") for file in licences]
 modules = PYZ(analysis.pure)
 
 

@@ -13,6 +13,7 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent
 PINS = HERE / "pins.txt"
 PYPROJECT = ROOT / "pyproject.toml"
+SOURCES = ("engine", "desktop", "resources")
 
 
 def say(message: str) -> None:

@@ -13,7 +13,7 @@ RequestExecutionLevel user
 ManifestDPIAware true
 InstallDir "$LOCALAPPDATA\Programs\Confomics"
 InstallDirRegKey HKCU "${UNINSTALL_KEY}" InstallLocation
-SetCompressor zlib
+SetCompressor lzma
 AllowSkipFiles off
 
 VIProductVersion "${VERSION}.0"

@@ -19,6 +19,8 @@ Component = tuple[str, list[Path]]  # Name and version; licence texts.
 TEXTS = HERE / "licence_texts"
 _QT = ["Qt.txt", "LGPL-3.0.txt", "GPL-3.0.txt", "ICU.txt"]
 _WHEELS_WITHOUT_TEXT = {
+    "arro3-core": ["Apache-2.0.txt"],
+    "arro3-io": ["Apache-2.0.txt"],
     "pyside6_essentials": _QT,
     "shiboken6": _QT,
     "xgboost": ["Apache-2.0.txt"],
@@ -45,6 +47,7 @@ def _own() -> Iterator[Component]:
     if own := list(ROOT.glob("LICEN[CS]E*")):
         yield "Confomics", own
     yield "Inter", [ROOT / "resources" / "confomics_resources" / "fonts" / "OFL.txt"]
+    yield "HGNC gene table", [ROOT / "engine" / "confomics" / "data" / "genes" / "CREDIT.txt"]
     folders = (sysconfig.get_path("stdlib"), sys.base_prefix)
     texts = [text for folder in folders for text in Path(folder).glob("LICENSE*.txt")]
     yield f"Python-{platform.python_version()}", texts
@@ -61,7 +64,9 @@ def _wheels(bundled: set[str]) -> Iterator[Component]:
                 if file.parts[0].endswith(".dist-info") and re.search("(?i)licen|copying|notice", str(file))
             ]
             added = [TEXTS / name for name in _WHEELS_WITHOUT_TEXT.get(wheel.name.lower(), [])]
-            yield f"{wheel.name}-{wheel.version}", texts + added
+            # A library written in Rust lists there what it was compiled with, and under which licences.
+            parts = [Path(file.locate()) for file in files if file.name.endswith(".cyclonedx.json")]
+            yield f"{wheel.name}-{wheel.version}", [*texts, *added, *parts] if texts or added else []
 
 
 def _conda_packages(bundled: set[str]) -> Iterator[Component]:
