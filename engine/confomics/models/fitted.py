@@ -12,8 +12,10 @@ IMPOSSIBLE = -1e4  # The log-odds of a class that the fit never saw.
 
 
 def softmax(log_odds: Floats) -> Floats:
-    odds = np.exp(log_odds - log_odds.max(axis=1, keepdims=True))
-    return odds / odds.sum(axis=1, keepdims=True)
+    # NumPy is slow to reduce along a short last axis.
+    odds = np.ascontiguousarray(log_odds.mT)
+    odds = np.exp(odds - odds.max(axis=-2, keepdims=True))
+    return (odds / odds.sum(axis=-2, keepdims=True)).mT
 
 
 class Fitted(ABC):

@@ -8,11 +8,14 @@ from confomics.arrays import Bools, Floats, Matrix
 from confomics.models.fitted import LinearFit
 
 LEAST_SLACK = 1e-12
-_SMALL = 45
+_SMALL, _SMALL_IN_A_STACK = 45, 12
 
 
 class Smoother(ABC):
-    """A ridge regression that is ready for any aims. Its intercept has no penalty."""
+    """A ridge regression that is ready for any aims. Its intercept has no penalty.
+
+    For `residuals` and what follows from them, leading axes make a stack of separate problems.
+    """
 
     slack: Floats  # One minus each row's leverage.
 
@@ -28,20 +31,26 @@ class Smoother(ABC):
 
     def left_out(self, aims: Floats) -> Floats:
         """Each row's prediction by the fit to all other rows."""
-        return aims - self.residuals(aims) / self.slack[:, None]
+        return aims - self.residuals(aims) / self.slack[..., None]
+
+    def error(self, aims: Floats) -> Floats:
+        """The sum of squared leave-one-out errors."""
+        return np.square(self.residuals(aims) / self.slack[..., None]).sum(axis=(-2, -1))
 
 
 class Ridge(Smoother):
     def __init__(self, design: Floats, penalty: Floats) -> None:
-        self._means = design.mean(axis=0, dtype=np.float64)
-        centred = design - self._means
-        self._root = _inverse_root(centred.T @ centred + penalty).T
+        size = design.shape[-2]
+        self._means = design.mean(axis=-2, dtype=np.float64)
+        centred = design - self._means[..., None, :]
+        self._root = _inverse_root(centred.mT @ centred + penalty).mT
         # The fitted values are factor @ factor.T @ aims.
-        self._factor = np.column_stack([centred @ self._root, np.full(len(design), len(design) ** -0.5)])
-        self.slack = np.maximum(1 - np.einsum("ij,ij->i", self._factor, self._factor), LEAST_SLACK)
+        self._factor = np.full((*design.shape[:-1], design.shape[-1] + 1), size**-0.5)
+        np.matmul(centred, self._root, out=self._factor[..., :-1])
+        self.slack = np.maximum(1 - np.vecdot(self._factor, self._factor), LEAST_SLACK)
 
     def residuals(self, aims: Floats) -> Floats:
-        return aims - self._factor @ (self._factor.T @ aims)
+        return aims - self._factor @ (self._factor.mT @ aims)
 
     def residuals_without(self, held: Bools, aims: Floats) -> Floats:
         inside, outside = self._factor[~held], self._factor[held]
@@ -59,12 +68,12 @@ class KernelRidge(Smoother):
     def __init__(self, kernel: Floats, penalty: float) -> None:
         self._penalty = penalty
         scaled = kernel / penalty
-        scaled.flat[:: len(kernel) + 1] += 1
+        diagonal(scaled)[:] += 1
         self._leaves = inverse(scaled)
-        totals = self._leaves.sum(axis=0)
-        self._shares = totals / totals.sum()  # Of each row in the intercept.
-        self._leaves -= np.outer(totals, self._shares)
-        self.slack = np.maximum(self._leaves.diagonal(), LEAST_SLACK)
+        totals = self._leaves @ np.ones(kernel.shape[-1], kernel.dtype)
+        self._shares = totals / totals.sum(axis=-1, keepdims=True)  # Of each row in the intercept.
+        self._leaves -= totals[..., None] * self._shares[..., None, :]
+        self.slack = np.maximum(diagonal(self._leaves), LEAST_SLACK)
 
     def residuals(self, aims: Floats) -> Floats:
         return self._leaves @ aims
@@ -80,23 +89,32 @@ class KernelRidge(Smoother):
         return LinearFit(self.residuals(aims) / self._penalty, self._shares @ aims)
 
 
+def diagonal(matrix: Floats) -> Floats:
+    """A view that can be written to."""
+    return np.einsum("...ii->...i", matrix)
+
+
 def inverse(matrix: Floats) -> Floats:
     """Of a positive definite matrix."""
-    if len(matrix) <= 2 * _SMALL:
+    if matrix.ndim == 2 and len(matrix) <= 2 * _SMALL:
         return np.linalg.inv(matrix)
     root = _inverse_root(matrix)
-    return root.T @ root
+    return root.mT @ root
 
 
-def _inverse_root(matrix: Floats) -> Floats:
+def _inverse_root(matrix: Floats, root: Floats | None = None) -> Floats:
     """The inverse of the Cholesky factor. By halves it is mostly products, and thrice as quick as NumPy's."""
-    if len(matrix) <= _SMALL:
-        return np.linalg.inv(np.linalg.cholesky(matrix))
-    half, root = len(matrix) // 2, np.zeros_like(matrix)
-    root[:half, :half] = first = _inverse_root(matrix[:half, :half])
-    side = matrix[half:, :half] @ first.T
-    root[half:, half:] = last = _inverse_root(matrix[half:, half:] - side @ side.T)
-    root[half:, :half] = -last @ side @ first
+    root = np.zeros_like(matrix) if root is None else root
+    if matrix.shape[-1] <= (_SMALL if matrix.ndim == 2 else _SMALL_IN_A_STACK):
+        root[:] = np.linalg.inv(np.linalg.cholesky(matrix))
+        return root
+    early, late = slice(matrix.shape[-1] // 2), slice(matrix.shape[-1] // 2, None)
+    first = _inverse_root(matrix[..., early, early], root[..., early, early])
+    side = matrix[..., late, early] @ first.mT
+    last = _inverse_root(
+        matrix[..., late, late] - side @ np.ascontiguousarray(side.mT), root[..., late, late]
+    )
+    np.negative(last @ (side @ first), out=root[..., late, early])
     return root
 
 

@@ -62,7 +62,7 @@ def standardise(
     With `fill_low` None these rows alone decide it, so that no other patient has a say in their fit.
     """
     width = values.shape[1]
-    edges = np.unique(np.minimum(np.cumsum([0, *widths, width]), width))
+    edges = block_edges(widths, width)
     block = np.repeat(np.arange(len(edges) - 1), np.diff(edges)) if len(edges) > 2 else None
     standard = np.empty((len(rows), width), np.float32)
     scaler = Scaler(np.arange(width), np.zeros(width), np.zeros(width), np.zeros(width), block)
@@ -91,6 +91,11 @@ def standardise(
         work = partial(fill, low=low, unmeasured=unmeasured)
         in_parallel(work, parts, progress, most=None if standard.size > _PARALLEL_FROM else 1)
     return standard, scaler
+
+
+def block_edges(widths: Sequence[int], width: int) -> Ints:
+    """Any further columns are one more block."""
+    return np.unique(np.minimum(np.cumsum([0, *widths, width]), width))
 
 
 def _gaps_are_low(values: Matrix, rows: Ints) -> bool:

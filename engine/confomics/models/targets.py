@@ -9,6 +9,7 @@ import numpy as np
 from confomics.arrays import Array, Bools, Floats, Ints, Matrix
 from confomics.caching import cached
 from confomics.models.fitted import IMPOSSIBLE, LinearFit, softmax
+from confomics.models.least_squares import diagonal
 
 _OUTLIER_FENCE = 5  # Interquartile ranges.
 _LEAST_LOG_RISK = -300  # Keeps every total of risks above zero.
@@ -128,19 +129,7 @@ class ClassTarget(Target):
         return self.aims - softmax(outputs), 0.5
 
     def link(self, held_out: Floats) -> LinearFit:
-        """Linear discriminant analysis: least squares alone hides a class that lies between two others."""
-        sizes = self.aims.sum(axis=0)
-        shares = sizes / sizes.sum()
-        means = self.aims.T @ held_out / np.maximum(sizes, 1)[:, None]
-        if shares @ (means.diagonal() - held_out.mean(axis=0)) <= 0:
-            # Held-out outputs of useless features lean away from the truth, which is nothing to learn from.
-            return LinearFit(np.eye(self.classes), np.where(sizes > 0, 0.0, IMPOSSIBLE))
-        scatter = held_out - means[self.values]
-        covariance = scatter.T @ scatter / len(held_out)
-        steadying = (np.trace(covariance) + 0.1) / len(held_out)
-        weights = np.linalg.solve(covariance + steadying * np.eye(self.classes), means.T)
-        intercept = np.log(np.maximum(shares, 1e-12)) - np.einsum("ij,ji->i", means, weights) / 2
-        return LinearFit(weights, np.where(sizes > 0, intercept, IMPOSSIBLE))
+        return LinearFit(*discriminant(self.aims, held_out))
 
     def _sizes(self, centred: Floats, among: Bools) -> Floats:
         return self.aims[among].sum(axis=0)
@@ -199,5 +188,29 @@ class SurvivalTarget(Target):
 def relevance(standard: Matrix, target: Target, among: Bools | None = None) -> Matrix:
     """Each feature's F statistic, up to a factor that all features share."""
     products = target.contrasts(among) @ standard
-    explained = np.minimum(np.einsum("ij,ij->j", products, products), np.float32(1 - 1e-6))
+    return f_statistics(np.einsum("ij,ij->j", products, products))
+
+
+def f_statistics(explained: Matrix) -> Matrix:
+    explained = np.minimum(explained, np.float32(1 - 1e-6))
     return explained / (1 - explained)
+
+
+def discriminant(members: Floats, held_out: Floats) -> tuple[Floats, Floats]:
+    """Weights and intercepts from held-out estimates of the class indicators `members` to log-odds.
+
+    Least squares alone hides a class that lies between two others. Leading axes make a stack of problems.
+    """
+    size, classes = members.shape[-2:]
+    sizes = np.ones(size) @ members
+    shares = sizes / size
+    means = members.mT @ held_out / np.maximum(sizes, 1)[..., None]
+    scatter = held_out - members @ means
+    covariance = scatter.mT @ scatter / size
+    diagonal(covariance)[:] += (diagonal(covariance).sum(axis=-1, keepdims=True) + 0.1) / size
+    weights = np.linalg.solve(covariance, means.mT)
+    intercept = np.log(np.maximum(shares, 1e-12)) - np.vecdot(means, weights.mT) / 2
+    # Held-out outputs of useless features lean away from the truth, which is nothing to learn from.
+    useful = (np.vecdot(shares, diagonal(means) - np.ones(size) @ held_out / size) > 0)[..., None]
+    weights = np.where(useful[..., None], weights, np.eye(classes))
+    return weights, np.where(sizes > 0, np.where(useful, intercept, 0), IMPOSSIBLE)

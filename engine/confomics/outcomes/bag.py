@@ -1,13 +1,39 @@
 """What a transductive refit works on."""
 
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 
-from confomics.arrays import Array, Floats, Ints, Matrix
+from confomics.arrays import Array, Bools, Floats, Ints, Matrix
 from confomics.models.pipeline import Training
 from confomics.models.recipe import Recipe
 from confomics.progress import Progress
+
+
+class Known(Protocol):
+    """The training samples that a new one joins."""
+
+    @property
+    def recipe(self) -> Recipe: ...
+    @property
+    def values(self) -> Matrix: ...
+    @property
+    def keys(self) -> Array: ...
+    @property
+    def observed(self) -> Floats: ...
+    @property
+    def groups(self) -> Ints: ...
+
+
+class Shortcut(Protocol):
+    """To the answers that a bag for each new sample would give."""
+
+    at_once: int
+
+    def takes(self, samples: Matrix, keys: Array) -> Bools: ...
+
+    def answers(self, samples: Matrix, keys: Array, groups: Ints) -> Floats: ...
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,12 +1,17 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.stats import rankdata
+from sklearn.feature_selection import f_classif
 from sklearn.linear_model import LassoCV
+from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.preprocessing import scale
 
 from confomics.models.learners import LEARNERS
 from confomics.models.learners.blend import Blend
-from confomics.models.learners.blend_fit import similarity
-from confomics.models.learners.curves import climbed, knots_of
+from confomics.models.learners.blend_refits import _kernel_errors, _rank_errors
+from confomics.models.learners.curves import heights, knots_of
 from confomics.models.least_squares import KernelRidge, Ridge, inverse
 from confomics.models.pipeline import Training
 from confomics.models.targets import ClassTarget, NumberTarget
@@ -43,20 +48,59 @@ def test_the_inverse_stands_a_nearly_singular_matrix():
 
 
 def test_the_closed_form_for_classes_equals_refitting_without_each_row():
-    values, random = correlated(40, 150)
-    target, given = (
-        ClassTarget(random.integers(0, 3, 40), 3),
-        inputs(values, recipe("blend", {"scale_steps": 0})),
-    )
-    blend, settings = Blend(given)._classes, given.recipe.settings
-    base = blend._background.best(settings["penalty_for_classes"], target.aims)
-    first, second = blend._kernel_line(base, target, settings["emphasis"]), blend._rank_line(target)
-    kernels = [(line.features * line.prior) @ line.features.T for line in (first, second)]
-    kernels[0] += similarity(given.standard, given.standard) / settings["penalty_for_classes"]
-    expected = [
-        [without(kernel, target.aims, held)[held][0] for held in np.eye(40, dtype=bool)] for kernel in kernels
-    ]
-    np.testing.assert_allclose(blend.left_out(target), np.mean(expected, axis=0), atol=1e-4)
+    values, random = correlated(40, 200)
+    values[:, :50] = values[:, :50].clip(0)
+    target, given = ClassTarget(random.integers(0, 3, 40), 3), inputs(values, recipe("blend"))
+    aims, standard, bag = target.aims, given.standard.astype(float), Blend(given)._bag
+
+    variances = given.deviations**2
+    stepped = standard * np.sqrt(variances / 2.0 ** np.round(np.log2(variances)))
+    smooth = 2 * rbf_kernel(stepped, gamma=1 / 800) / 0.35
+    pulls = np.square(standard.T @ (aims - without(smooth, aims, np.zeros(40, bool)))).sum(axis=1) ** 2
+    prior = (pulls - np.sort(pulls)[-31]).clip(0)
+    merit = f_classif(standard, target.values)[0]
+    weights = (merit - np.sort(merit)[-151]).clip(0)
+    ranks = scale(rankdata(values, axis=0)) * np.sqrt(weights / weights.sum())
+    for errors, kernel in (
+        (_kernel_errors, smooth + (standard * 0.3 * prior / prior.sum()) @ standard.T),
+        (_rank_errors, 2 * rbf_kernel(ranks, gamma=0.5)),
+    ):
+        expected = [without(kernel, aims, held)[held][0] for held in np.eye(40, dtype=bool)]
+        np.testing.assert_allclose(aims - errors(bag, aims, given.recipe), expected, atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("size", "width", "classes", "blocks"),
+    [(30, 300, 3, ()), (60, 12, 2, ()), (140, 200, 2, ()), (30, 260, 2, (200, 58))],
+)
+def test_an_updated_refit_equals_one_from_nothing(size, width, classes, blocks):
+    values, random = correlated(size + 4, width)
+    values = values * np.exp(random.normal(size=width)).astype(np.float32) + 100
+    values[:, ::3] = values[:, ::3].round()
+    values[size + 1, 4] += 500
+    if width > size:
+        values[:size, 5] = 7
+    labels = np.argsort(np.argsort(values[:size, 1] + random.normal(size=size))) * classes // size
+    wanted = replace(recipe("blend", {"background_features": 100}), blocks=blocks)
+    known, places = Blend.joining(wanted, values, np.arange(size)), np.array([0, 7, 20, size])
+    labellings = np.array([np.append(labels, label) for label in range(classes)])
+    assert known.takes(values[size:]).all()
+    found = known.probabilities(values[size:], places, np.eye(classes)[labellings])
+    for sample, place in enumerate(places):
+        order = np.insert(np.arange(size), place, size)
+        training = Training(wanted, values, np.where(order == size, size + sample, order))
+        for own, labelling in zip(found[sample], labellings, strict=True):
+            expected = training.own_probabilities(ClassTarget(labelling[order], classes))
+            np.testing.assert_allclose(own[order], expected, atol=2e-4)
+    alone = known.probabilities(values[size + 2 : size + 3], places[2:3], np.eye(classes)[labellings])
+    assert np.array_equal(alone[0], found[2])
+
+
+def test_gaps_and_wild_values_are_left_to_a_refit_from_nothing():
+    values = correlated(33, 50)[0]
+    values[30, 0], values[31, 0] = np.nan, 3e38
+    assert Blend.joining(recipe("blend"), values[:30], np.arange(30)).takes(values[30:]).tolist() == [0, 0, 1]
+    assert Blend.joining(recipe("blend"), values[:31], np.arange(31)) is None
 
 
 def test_refits_are_blind_to_the_order_of_rows_even_among_tied_features():
@@ -73,9 +117,9 @@ def test_curves_follow_the_ranks_of_sparse_and_skewed_values():
     random = np.random.default_rng(0)
     values = np.exp(random.normal(size=(300, 3))) * (random.random((300, 3)) < [1, 0.6, 0.3])
     values = (values - values.mean(axis=0)) / values.std(axis=0)
-    heights = climbed(values, knots_of(values, 4))
+    found = heights(values, knots_of(values, 8))
     assert (
-        min(np.corrcoef(height, rankdata(one))[0, 1] for height, one in zip(heights.T, values.T, strict=True))
+        min(np.corrcoef(height, rankdata(one))[0, 1] for height, one in zip(found.T, values.T, strict=True))
         > 0.9
     )
 

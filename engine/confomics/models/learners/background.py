@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from confomics.arrays import Floats, Ints, Matrix
+from confomics.arrays import Bools, Floats, Ints, Matrix
 from confomics.caching import cached
 from confomics.models.fitted import Fitted, LinearFit
 from confomics.models.inputs import Inputs
 from confomics.models.learners.blend_fit import BlendFit, similarity
-from confomics.models.learners.favouring import largest
 from confomics.models.least_squares import KernelRidge, Ridge, Smoother
+from confomics.models.recipe import Recipe
 
-_JITTER = 1e-3
+JITTER = 1e-3
 _FEATURES_PER_ROW_FOR_A_LINE = 0.7
 _LEADING_SHARE = 0.8  # Of the kernel, for a block that leads.
 
@@ -52,9 +52,6 @@ class Base:
             lambda fresh: smoother.residuals(standard[:, fresh].astype(np.float64)), len(standard)
         )
 
-    def error(self, aims: Floats) -> float:
-        return float(np.square(self.smoother.left_out(aims) - aims).sum())
-
     def room(self, columns: Ints) -> Floats:
         """The sum of squares of each column that the smoother leaves unexplained."""
         if len(fresh := columns[np.isnan(self._room[columns])]):
@@ -80,7 +77,7 @@ class _KernelBase(Base):
     def __init__(self, background: "Background", shares: Floats, penalty: float) -> None:
         self._blocks = list(zip(shares.tolist(), background.blocks, strict=True))
         design = np.sum([share * block.similarity for share, block in self._blocks], axis=0)
-        among_landmarks = design[background.landmark_rows] + _JITTER * np.eye(design.shape[1])
+        among_landmarks = design[background.landmark_rows] + JITTER * np.eye(design.shape[1])
         super().__init__(background.inputs.standard, design, penalty * among_landmarks, background.columns)
         self._exact_penalty = penalty if background.is_exact else None
 
@@ -104,18 +101,23 @@ class _KernelBase(Base):
 
 
 class Background:
-    """Each block of omics has its own kernel, at its own width, so that the widest does not win."""
+    """Each block of omics has its own kernel, at its own width, so that the widest does not win.
 
-    def __init__(self, inputs: Inputs, strength: float) -> None:
-        self.inputs, self._strength = inputs, strength
+    If `stepped`, a kernel takes each variance for the nearest power of two, which one more row seldom moves.
+    """
+
+    def __init__(self, inputs: Inputs, strength: float, stepped: bool = False) -> None:
+        self.inputs, self._strength, self._stepped = inputs, strength, stepped
         self._kernels: dict[float, list[Base]] = {}
         recipe, size = inputs.recipe, len(inputs.standard)
-        self._by_block = most_variable(inputs)
+        self._by_block = _columns_by_block(inputs)
         self.columns = np.concatenate(self._by_block)
         count = min(
             size, recipe.whole("landmarks"), recipe.whole("landmarks_per_feature") * (len(self.columns) + 2)
         )
-        self.landmark_rows = np.arange(count) * size // count
+        if stepped and size <= recipe.whole("landmarks"):
+            count = size
+        self.landmark_rows = spread_over(size, count)
         self.is_exact = count == size and bool(recipe.optional("exact_kernel"))
 
     @cached
@@ -123,6 +125,9 @@ class Background:
         found = []
         for columns in self._by_block:
             context = self.inputs.standard.take(columns, axis=1)
+            if self._stepped:
+                variances = np.square(self.inputs.deviations[columns])
+                context *= np.sqrt(variances / nearest_step(variances)).astype(np.float32)
             landmarks = context if len(self.landmark_rows) == len(context) else context[self.landmark_rows]
             found.append(_Block(columns, landmarks, similarity(context, landmarks)))
         return found
@@ -135,32 +140,58 @@ class Background:
 
     def best(self, penalty: float, aims: Floats) -> Base:
         """By leave-one-out error."""
+        rivals = self.rivals(penalty)
+        return rivals[0] if len(rivals) == 1 else min(rivals, key=lambda one: float(one.smoother.error(aims)))
+
+    def rivals(self, penalty: float) -> list[Base]:
         if penalty not in self._kernels:
-            count = len(self._by_block)
-            shares = [np.full(count, 1 / count)]
-            if count > 1:
-                shares += list(np.where(np.eye(count), _LEADING_SHARE, (1 - _LEADING_SHARE) / (count - 1)))
-            self._kernels[penalty] = [_KernelBase(self, one, self._strength * penalty) for one in shares]
-        rivals = self._kernels[penalty] + self._plain_line
-        return rivals[0] if len(rivals) == 1 else min(rivals, key=lambda base: base.error(aims))
+            weighings = block_shares(len(self._by_block))
+            self._kernels[penalty] = [_KernelBase(self, one, self._strength * penalty) for one in weighings]
+        return self._kernels[penalty] + self._plain_line
 
     @cached
     def _plain_line(self) -> list[Base]:
         """With few features, a line through all of them competes: the kernel shrinks a clean signal."""
         standard, settings, width = self.inputs.standard, self.inputs.recipe.settings, len(self.columns)
-        if width > min(settings["landmarks"], _FEATURES_PER_ROW_FOR_A_LINE * len(standard)):
+        if not is_narrow(len(standard), width, self.inputs.recipe):
             return []
         penalty = self._strength * settings["plain_line_penalty"] * width * np.eye(width)
         return [Base(standard, standard[:, self.columns].astype(np.float64), penalty, self.columns)]
 
 
-def most_variable(inputs: Inputs) -> list[Ints]:
-    """The columns that the kernel of each block reads."""
-    usable, most = inputs.usable, inputs.recipe.whole("background_features")
+def block_shares(count: int) -> list[Floats]:
+    """The weighings that compete: all blocks alike, and each in the lead."""
+    leading = np.where(np.eye(count), _LEADING_SHARE, (1 - _LEADING_SHARE) / max(1, count - 1))
+    return [np.full(count, 1 / count), *(leading if count > 1 else ())]
+
+
+def is_narrow(size: int, width: int, recipe: Recipe) -> bool:
+    return width <= min(recipe.settings["landmarks"], _FEATURES_PER_ROW_FOR_A_LINE * size)
+
+
+def spread_over(size: int, count: int) -> Ints:
+    return np.arange(count) * size // count
+
+
+def nearest_step(variances: Floats) -> Floats:
+    return np.ldexp(0.5, np.frexp(variances * 2**0.5)[1])
+
+
+def most_variable(spread: Floats, recipe: Recipe) -> Bools:
+    """Which features of one block its kernel reads. Ties go to the earlier."""
+    if spread.shape[-1] <= (most := recipe.whole("background_features")):
+        return spread > 0
+    cut = np.partition(spread, -most)[..., -most, None]
+    above, tied = spread > cut, spread == cut
+    if ((room := most - above.sum(axis=-1, keepdims=True)) < tied.sum(axis=-1, keepdims=True)).any():
+        tied &= tied.cumsum(axis=-1) <= room
+    return above | (tied & (cut > 0))
+
+
+def _columns_by_block(inputs: Inputs) -> list[Ints]:
+    usable = inputs.usable
     blocks = [usable]
     if inputs.block is not None:
         block = inputs.block[usable]
         blocks = [usable[block == number] for number in np.unique(block)]
-    return [
-        own if len(own) <= most else np.sort(own[largest(inputs.deviations[own], most)]) for own in blocks
-    ]
+    return [own[most_variable(inputs.deviations[own], inputs.recipe)] for own in blocks]

@@ -4,16 +4,15 @@ The kernel finds a faint signal spread over the genome, and the lines a strong o
 The kernel needs no outcome, so a refit under other labels redoes only the small linear parts.
 """
 
-import numpy as np
-
-from confomics.arrays import Floats
+from confomics.arrays import Floats, Ints, Matrix
 from confomics.caching import cached
-from confomics.models.fitted import softmax
 from confomics.models.learners.background import Background
 from confomics.models.learners.blend_classes import ClassBlend
 from confomics.models.learners.blend_numbers import NumberBlend
-from confomics.models.learners.learner import SECONDS_PER_PRODUCT, Learned, Learner, tuning
-from confomics.models.recipe import numbered
+from confomics.models.learners.blend_refits import OneBag, refitted
+from confomics.models.learners.joining import KnownRows
+from confomics.models.learners.learner import SECONDS_PER_PRODUCT, Joining, Learned, Learner, tuning
+from confomics.models.recipe import Recipe, numbered
 from confomics.models.targets import ClassTarget, SurvivalTarget, Target
 
 
@@ -22,7 +21,7 @@ class Blend(Learner):
     label = "Blend of kernel and linear ridge"
     description = (
         "ridge regression that combines a Gaussian kernel on the most variable features with linear "
-        "terms on at most 100 selected ones"
+        "terms on selected ones and, for classes, a kernel on the ranks of the most telling"
     )
     usual_features = 0
     linear_in_outcome = True
@@ -47,11 +46,13 @@ class Blend(Learner):
             "sparse_unexplained": 0.25,
             "inner_folds": 5,
             "correcting_features": 30,  # With 0, classes take the favoured features of largest F instead.
-            "ranked_features": 60,
-            "rank_segments": 4,
-            "rank_emphasis": 0.3,
+            "ranked_features": 150,
+            "rank_segments": 8,
+            "rank_landmarks": 64,
+            "rank_exact_rows": 128,
+            "rank_penalty": 1.0,
             "rank_share": 0.5,
-            "plain_odds": 4,  # See `own_outputs`.
+            "plain_odds": 4,  # See `refitted`.
             # Transductive refits use these three; an ordinary fit picks from the series below.
             "penalty_for_classes": 0.35,
             "penalty_for_numbers": 1.3,
@@ -81,10 +82,13 @@ class Blend(Learner):
         return self._numbers.fit(target)
 
     def own_outputs(self, target: Target) -> Floats:
-        """Selection flatters these rows, which makes the link too sure; the plain estimates temper it."""
-        left_out = self._classes.left_out(target)
-        linked, odds = target.linked(left_out), self.recipe.optional("plain_odds")
-        return np.log(softmax(linked) + softmax(odds * left_out)) if odds else linked
+        if not self.recipe.optional("rank_share"):
+            return target.linked(self._classes.left_out(target))
+        return refitted(self._bag, target.aims, self.recipe)
+
+    @classmethod
+    def joining(cls, recipe: Recipe, values: Matrix, rows: Ints) -> Joining | None:
+        return KnownRows.of(recipe, values, rows)
 
     def left_out_residuals(self, guide: Target, aims: Floats) -> Floats:
         return self._numbers.left_out_residuals(guide, aims)
@@ -100,3 +104,7 @@ class Blend(Learner):
     @cached
     def _numbers(self) -> NumberBlend:
         return NumberBlend(self._background)
+
+    @cached
+    def _bag(self) -> OneBag:
+        return OneBag(Background(self.inputs, self.strength, stepped=True))

@@ -1,5 +1,6 @@
 """A fitted blend: a line, and a Gaussian kernel on training samples."""
 
+import math
 from dataclasses import dataclass
 from typing import Literal
 
@@ -15,12 +16,20 @@ _VALUES_PER_BLOCK = 50_000
 
 def similarity(standard: Floats, landmarks: Floats) -> Floats:
     """The Gaussian kernel at the width of the data, scaled to grow like a correlation near the centre."""
-    distance = (standard @ landmarks.T).astype(np.float64)
-    distance *= -2
-    distance += np.einsum("ij,ij->i", standard, standard)[:, None]
-    distance += np.einsum("ij,ij->i", landmarks, landmarks)
-    distance *= -_decay(standard.shape[1])
-    return 2 * np.exp(distance, out=distance)
+    products = (standard @ landmarks.T).astype(np.float64)
+    return gaussian(products, squares(standard), squares(landmarks), _decay(standard.shape[1]))
+
+
+def gaussian(products: Floats, left: Floats, right: Floats, decay: float = 0.25) -> Floats:
+    """In place, from the `products` of two sets of rows and the sums of squares of each."""
+    products *= 2 * decay
+    products -= (decay * left.astype(products.dtype) - math.log(2))[..., None]
+    products -= decay * right.astype(products.dtype)[..., None, :]
+    return np.exp(products, out=products)
+
+
+def squares(rows: Floats) -> Floats:
+    return np.einsum("...ij,...ij->...i", rows, rows)
 
 
 def _decay(width: int) -> float:

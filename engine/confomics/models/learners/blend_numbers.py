@@ -46,7 +46,8 @@ class NumberBlend:
     def _best(self, target: Target, penalties: list[float]) -> Line:
         aims = target.aims
         bases = [self._background.best(one, aims) for one in self._inputs.progress.quiet().over(penalties)]
-        if sparse := self._sparse(bases, aims):
+        # Censored times are never nearly determined.
+        if not isinstance(target, SurvivalTarget) and (sparse := self._sparse(bases, aims)):
             return sparse
         lines = [self._screened(base, target) for base in bases]
         return lines[0] if len(lines) == 1 else min(lines, key=lambda line: line.error(aims))

@@ -1,12 +1,12 @@
-"""Features as approximate ranks: a line on those is steady against outliers and sparse counts."""
+"""Features as ranks, which are steady against outliers and suit sparse counts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Literal
 
 import numpy as np
 
-from confomics.arrays import Floats, Ints
+from confomics.arrays import Floats, Ints, Matrix
 from confomics.models.fitted import Fitted
 
 _TAIL = 0.05  # The share of rows beyond each outermost knot.
@@ -26,30 +26,57 @@ def _quantile_weights(size: int, segments: int) -> Floats:
     return (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
 
 
-def climbed(features: Floats, knots: Floats) -> Floats:
+def heights(features: Floats, knots: Floats) -> Floats:
+    """Approximate ranks, for samples that come later."""
+    return _climbed(features.astype(np.float64), knots) - _climbed(np.zeros((1, knots.shape[1])), knots)
+
+
+def _climbed(features: Floats, knots: Floats) -> Floats:
     """How many of the segments between its knots each value has climbed, counted from the middle."""
-    ramps = features - ((knots[1:] + knots[:-1]) / 2)[:, None]
-    ramps /= np.maximum(knots[1:] - knots[:-1], _NARROWEST)[:, None]
-    return ramps.clip(-0.5, 0.5, out=ramps).sum(axis=0)
+    middles, slopes = (knots[1:] + knots[:-1]) / 2, 1 / np.maximum(knots[1:] - knots[:-1], _NARROWEST)
+    total, ramp = np.zeros_like(features), np.empty_like(features)
+    for middle, slope in zip(middles, slopes, strict=True):
+        np.subtract(features, middle, out=ramp)
+        ramp *= slope
+        total += ramp.clip(-0.5, 0.5, out=ramp)
+    return total
+
+
+def centred_ranks(rows: Floats) -> Matrix:
+    """Within each row: how many values are lower, less how many are higher."""
+    size, order = rows.shape[1], rows.argsort(axis=1)
+    ordered, places = np.take_along_axis(rows, order, 1), np.arange(size, dtype=np.float32)
+    differs = np.ones((len(rows), size + 1), bool)
+    differs[:, 1:-1] = ordered[:, 1:] != ordered[:, :-1]
+    lower = np.maximum.accumulate(differs[:, :-1] * places, axis=1)
+    higher = np.maximum.accumulate(differs[:, :0:-1] * places, axis=1)[:, ::-1]
+    ranks = np.empty(rows.shape, np.float32)
+    np.put_along_axis(ranks, order, lower - higher, 1)
+    return ranks
 
 
 @dataclass(frozen=True, eq=False)
 class CurveFit(Fitted):
-    """A sum of one piecewise linear curve for each of some columns."""
+    """A fit that reads some columns through rising, piecewise linear curves that keep zero at zero."""
 
     columns: Ints
     knots: Floats  # A column for each curve.
-    weights: Floats
+    scales: Floats
+    inner: Fitted
     kind: Literal["curves"] = "curves"
 
-    def _heights(self, standard: Floats) -> Floats:
-        return climbed(standard[:, self.columns].astype(np.float64), self.knots)
-
     def outputs(self, standard: Floats) -> Floats:
-        return self._heights(standard) @ self.weights
+        return self.inner.outputs(heights(standard[:, self.columns], self.knots) * self.scales)
 
     def contributions(self, standard: Floats) -> tuple[Floats, Floats]:
-        usual = self._heights(np.zeros((1, standard.shape[1])))[0]
-        found = np.zeros((*standard.shape, self.weights.shape[1]))
-        found[:, self.columns] = (self._heights(standard) - usual)[:, :, None] * self.weights
-        return usual @ self.weights, found
+        baseline, own = self.inner.contributions(heights(standard[:, self.columns], self.knots) * self.scales)
+        found = np.zeros((*standard.shape, len(baseline)))
+        found[:, self.columns] = own
+        return baseline, found
+
+    @property
+    def holds_patients(self) -> bool:
+        return self.inner.holds_patients
+
+    def shareable(self) -> Fitted:
+        return replace(self, inner=self.inner.shareable())

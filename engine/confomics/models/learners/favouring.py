@@ -31,14 +31,20 @@ def most_relevant(
 
 
 def tapered(merit: Floats, count: int, power: float) -> tuple[Ints, Floats]:
-    """The best positions, with priors that add up to one and fade to nothing at the cut.
+    """The best positions in any order, with priors that add up to one and fade to nothing at the cut.
 
     So a feature that just makes the cut has next to no say, and a tie there needs no breaking.
     """
-    best = largest(merit, count + 1)
-    ranked = merit[best].astype(np.float64)
-    margins = ranked[:count] ** power - (ranked[count] ** power if len(best) > count else 0)
-    return best[:count], margins / (margins.sum() + 1e-300)
+    if merit.shape[-1] <= count:
+        best, margins = (
+            np.broadcast_to(np.arange(merit.shape[-1]), merit.shape),
+            merit.astype(np.float64) ** power,
+        )
+    else:
+        best = np.argpartition(merit, -count - 1)[..., -count - 1 :]
+        margins = np.take_along_axis(merit, best, -1).astype(np.float64) ** power
+        best, margins = best[..., 1:], margins[..., 1:] - margins[..., :1]
+    return best, margins / (margins.sum(axis=-1, keepdims=True) + 1e-300)
 
 
 def standing_out(

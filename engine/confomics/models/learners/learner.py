@@ -2,14 +2,14 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, Protocol
 
 import numpy as np
 
-from confomics.arrays import Floats, Ints
+from confomics.arrays import Bools, Floats, Ints, Matrix
 from confomics.models.fitted import Fitted
 from confomics.models.inputs import Inputs
-from confomics.models.recipe import numbered
+from confomics.models.recipe import Recipe, numbered
 from confomics.models.targets import ClassTarget, NumberTarget, Target
 
 # Rough times on a two-core laptop. They come from sizes alone, so every computer chooses alike.
@@ -29,6 +29,20 @@ class Learned:
 def tuning(*strengths: float) -> dict[str, float]:
     """Settings for the multiples of the usual regularisation that tuning tries besides 1."""
     return {"tuning_folds": 3, **numbered("tuning", *strengths)}
+
+
+class Joining(Protocol):
+    """Known rows, which new samples join one at a time. It gives what refits from nothing would, sooner."""
+
+    def at_once(self, classes: int) -> int: ...
+
+    def takes(self, samples: Matrix) -> Bools: ...
+
+    def probabilities(self, samples: Matrix, places: Ints, members: Floats) -> Floats:
+        """By sample, labelling, row and class. `members` has class indicators for each labelling.
+
+        The sample is the last row here, and `places` says where it belongs in the order of the known rows.
+        """
 
 
 class Learner(ABC):
@@ -76,6 +90,10 @@ class Learner(ABC):
     def own_outputs(self, target: Target) -> Floats:
         """Outputs for the learner's own rows that do not merely repeat their labels."""
         return self.cross_validated(target)
+
+    @classmethod
+    def joining(cls, recipe: Recipe, values: Matrix, rows: Ints) -> Joining | None:
+        return None
 
     def left_out_residuals(self, guide: Target, aims: Floats) -> Floats:
         """Leave-one-out residuals for each column of `aims`, with every choice made from `guide`."""

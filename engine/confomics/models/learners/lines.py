@@ -8,16 +8,25 @@ from confomics.arrays import Floats, Ints
 from confomics.models.fitted import Fitted, LinearFit, SumFit
 from confomics.models.learners.background import Base
 from confomics.models.learners.curves import CurveFit
-from confomics.models.least_squares import LEAST_SLACK, inverse
+from confomics.models.least_squares import LEAST_SLACK, Smoother, diagonal, inverse
 
 
 def gain(products: Floats, prior: Floats) -> Floats:
     """The inverse of (products + 1 / prior), in a form that allows a prior of zero."""
     root = np.sqrt(prior)
-    scale = root[:, None] * root
+    scale = root[..., None] * root[..., None, :]
     scaled = scale * products
-    scaled.flat[:: len(prior) + 1] += 1
+    diagonal(scaled)[:] += 1
     return scale * inverse(scaled)
+
+
+def left_out_errors(
+    smoother: Smoother, unexplained: Floats, gain: Floats, residuals: Floats, aims: Floats
+) -> Floats:
+    """Of the smoother and a line together, where the smoother alone leaves `residuals` and `unexplained`."""
+    reach = unexplained @ gain
+    slack = np.maximum(smoother.slack - np.einsum("...ij,...ij->...i", reach, unexplained), LEAST_SLACK)
+    return (residuals - reach @ (unexplained.mT @ aims)) / slack[..., None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,10 +40,7 @@ class Line:
 
     @classmethod
     def of(cls, base: Base, columns: Ints, prior: Floats) -> "Line":
-        return cls.through(base, columns, prior, base.standard[:, columns], base.unexplained(columns))
-
-    @classmethod
-    def through(cls, base: Base, columns: Ints, prior: Floats, features: Floats, left: Floats) -> "Line":
+        features, left = base.standard[:, columns], base.unexplained(columns)
         return cls(base, columns, prior, features, left, gain(features.T @ left, prior))
 
     def slopes(self, aims: Floats) -> Floats:
@@ -44,10 +50,8 @@ class Line:
         return self.base.smoother.residuals(aims) - self.unexplained @ self.slopes(aims)
 
     def left_out_residuals(self, aims: Floats) -> Floats:
-        slack = self.base.smoother.slack - np.einsum(
-            "ij,ij->i", self.unexplained @ self.gain, self.unexplained
-        )
-        return self.residuals(aims) / np.maximum(slack, LEAST_SLACK)[:, None]
+        smoother = self.base.smoother
+        return left_out_errors(smoother, self.unexplained, self.gain, smoother.residuals(aims), aims)
 
     def error(self, aims: Floats) -> float:
         return float(np.square(self.left_out_residuals(aims)).sum())

@@ -12,7 +12,8 @@ FITTED.admit(
         CurveFit,
         columns=ints("curves"),
         knots=floats("knots", "curves"),
-        weights=floats("curves", "outputs"),
+        scales=floats("curves"),
+        inner=FITTED,
     )
 )
 SCALER.add(block=Added(Maybe(ints("features"))))

@@ -1,0 +1,131 @@
+"""The blend for classes in a transductive refit, where each row is answered by all others in closed form.
+
+Leading axes make a stack of refits, so that many small ones share each call to NumPy.
+"""
+
+from typing import Protocol
+
+import numpy as np
+
+from confomics.arrays import Floats, Ints, Matrix
+from confomics.models.fitted import softmax
+from confomics.models.learners.background import JITTER, Background, Remembered, spread_over
+from confomics.models.learners.blend_fit import gaussian, squares
+from confomics.models.learners.curves import centred_ranks
+from confomics.models.learners.favouring import tapered
+from confomics.models.learners.lines import gain, left_out_errors
+from confomics.models.least_squares import KernelRidge, Ridge, Smoother, diagonal
+from confomics.models.recipe import Recipe
+from confomics.models.targets import discriminant, f_statistics
+
+RANK_SPREAD = 2  # The mean square of a row of weighted ranks. It sets the width of their kernel.
+
+
+class Rows(Protocol):
+    """The features of a bag, or of a stack of bags."""
+
+    @property
+    def smoothers(self) -> list[Smoother]:
+        """The rival kernels that need no outcome."""
+
+    def pulls(self, vectors: Floats) -> Matrix:
+        """Each standardised feature's sum of squared products with columns that each add up to zero."""
+
+    def features(self, columns: Ints, smoother: int) -> tuple[Floats, Floats]:
+        """Standardised, and what one of the smoothers leaves of them."""
+
+    def ranks(self, columns: Ints) -> Matrix:
+        """Centred, in an array of their own."""
+
+    def rows_at(self, places: Ints) -> Ints:
+        """The rows that have these places in the bag's own order."""
+
+
+class OneBag:
+    def __init__(self, background: Background) -> None:
+        self._standard = standard = background.inputs.standard
+        self._bases = background.rivals(background.inputs.recipe.settings["penalty_for_classes"])
+        self._ranks = Remembered(lambda fresh: centred_ranks(standard[:, fresh].T).T, len(standard))
+        self.smoothers = [base.smoother for base in self._bases]
+
+    def pulls(self, vectors: Floats) -> Matrix:
+        return squares((vectors.T.astype(np.float32) @ self._standard).T)
+
+    def features(self, columns: Ints, smoother: int) -> tuple[Floats, Floats]:
+        return self._standard[:, columns], self._bases[smoother].unexplained(columns)
+
+    def ranks(self, columns: Ints) -> Matrix:
+        return self._ranks(columns)
+
+    def rows_at(self, places: Ints) -> Ints:
+        return places
+
+
+def refitted(rows: Rows, members: Floats, recipe: Recipe) -> Floats:
+    """Log-odds for the rows themselves, whose class indicators are `members`."""
+    errors = _kernel_errors(rows, members, recipe)
+    errors += recipe.settings["rank_share"] * (_rank_errors(rows, members, recipe) - errors)
+    left_out = members - errors.astype(np.float64)
+    weights, intercept = discriminant(members.astype(np.float64), left_out)
+    # Selection flatters these rows, which makes the link too sure; the plain estimates temper it.
+    linked = softmax(left_out @ weights + intercept[..., None, :])
+    return np.log(linked + softmax(recipe.settings["plain_odds"] * left_out))
+
+
+def rank_smoother(ranks: Floats, landmarks: Ints, recipe: Recipe) -> Smoother:
+    """On weighted ranks. If every row is a landmark, their order does not matter."""
+    penalty = recipe.settings["rank_penalty"]
+    if landmarks.shape[-1] == ranks.shape[-2]:
+        products = ranks @ ranks.mT
+        lengths = diagonal(products).copy()
+        return KernelRidge(gaussian(products, lengths, lengths), penalty)
+    at = (*(axis[..., None] for axis in np.indices(ranks.shape[:-2], sparse=True)), landmarks)
+    lengths = squares(ranks)
+    near = gaussian(ranks @ ranks[at].mT, lengths, lengths[at])
+    return Ridge(near, penalty * (near[at] + JITTER * np.eye(landmarks.shape[-1])))
+
+
+def rank_landmarks(size: int, recipe: Recipe) -> Ints:
+    return spread_over(
+        size, size if size <= recipe.whole("rank_exact_rows") else recipe.whole("rank_landmarks")
+    )
+
+
+def _essential(vectors: Floats) -> Floats:
+    """With two classes the columns are parallel, so one of their joint length does for both."""
+    if vectors.shape[-1] > 2:
+        return vectors
+    first, second = vectors[..., :1], vectors[..., 1:]
+    return np.copysign(np.hypot(first, second), first - second)
+
+
+def _kernel_errors(rows: Rows, members: Floats, recipe: Recipe) -> Floats:
+    """Of the best kernel, with a line on the features that best explain what it leaves."""
+
+    def corrected(number: int) -> Floats:
+        smoother = rows.smoothers[number]
+        residuals = smoother.residuals(members)
+        columns, prior = tapered(rows.pulls(_essential(residuals)), recipe.whole("correcting_features"), 2)
+        features, left = rows.features(columns, number)
+        freedom = (recipe.settings["emphasis"] * prior).astype(left.dtype)
+        return left_out_errors(smoother, left, gain(features.mT @ left, freedom), residuals, members)
+
+    if len(rows.smoothers) == 1:
+        return corrected(0)
+    best = np.argmin([smoother.error(members) for smoother in rows.smoothers], axis=0)
+    return np.sum([corrected(one) * (best == one)[..., None, None] for one in np.unique(best)], axis=0)
+
+
+def _rank_errors(rows: Rows, members: Floats, recipe: Recipe) -> Floats:
+    """Of a kernel on the ranks of the features that best tell the classes apart, each taken alone."""
+    size = members.shape[-2]
+    sizes = members.sum(axis=-2, keepdims=True)
+    contrasts = (members - sizes / size) / np.sqrt(np.maximum(sizes, 1) * size)
+    merit = f_statistics(rows.pulls(_essential(contrasts)))
+    columns, prior = tapered(merit, recipe.whole("ranked_features"), 1)
+    ranks = rows.ranks(columns)
+    ranks *= np.sqrt(RANK_SPREAD * size * prior / np.maximum(squares(ranks.mT), 1)).astype(np.float32)[
+        ..., None, :
+    ]
+    smoother = rank_smoother(ranks, rows.rows_at(rank_landmarks(size, recipe)), recipe)
+    return smoother.residuals(members) / smoother.slack[..., None]
