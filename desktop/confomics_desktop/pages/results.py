@@ -52,6 +52,7 @@ class ResultsPage(ExportingPage):
         self.views: dict[str, BlocksView] = {}
         self.samples = SamplesTab(self._explanations)
         self._view("Summary").set_blocks([Paragraph("Working out the results…", "note")])
+        self.views["Summary"].compact = True  # It has to fit the first screen.
         self.tabs.addTab(self.samples, "Samples")
         self._tab_bar.addTab("Samples")
         self.samples.selected.connect(self._mark)
@@ -170,6 +171,7 @@ class ResultsPage(ExportingPage):
             self.question = QuestionPanel(self.reading)
             self.question.changed.connect(self._describe)
             self._body.addWidget(self.question)
+        self.samples.side.setVisible(not shown)  # There is no room for both.
         self.question.setVisible(shown)
 
     def _on_level(self, at: int) -> None:

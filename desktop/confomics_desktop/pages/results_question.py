@@ -11,7 +11,7 @@ from confomics_desktop.widgets.layouts import STRETCH, column, holder
 from confomics_desktop.widgets.text import Label
 from confomics_desktop.wizards.clinical import ClinicalQuestion
 
-_WIDTH = 440
+_WIDTH = 490
 
 
 class QuestionPanel(QScrollArea):

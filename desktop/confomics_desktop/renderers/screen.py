@@ -47,6 +47,7 @@ class BlocksView(QWidget):
         """A `narrow` view is for a side panel, and gives each figure a row."""
         super().__init__()
         self._narrow = narrow
+        self.compact = narrow  # Its figures are no taller than in print.
         self._layout = column(spacing=8 if narrow else 12)
         self.setLayout(self._layout)
         self._shown: dict[QWidget, object] = {}
@@ -119,7 +120,7 @@ class BlocksView(QWidget):
             card = _TableCard()
             card.view.failed.connect(self.failed)
             return card
-        figures = _FigureRow(len(blocks), self._narrow)
+        figures = _FigureRow(len(blocks), self.compact)
         for view in figures.views:
             view.select(self._selection)
             view.picked.connect(self.picked)
@@ -182,9 +183,9 @@ class _FigureCard(Card):
 
 
 class _FigureRow(QWidget):
-    def __init__(self, count: int, narrow: bool) -> None:
+    def __init__(self, count: int, compact: bool) -> None:
         super().__init__()
-        self._cards = [_FigureCard(0 if narrow else 30 if count == 2 else 110) for _ in range(count)]
+        self._cards = [_FigureCard(0 if compact else 30 if count == 2 else 110) for _ in range(count)]
         self.views = [card.view for card in self._cards]
         for view, card in product(self.views, self._cards):
             view.named.connect(card.choice.setCurrentText)

@@ -2,10 +2,12 @@
 
 from confomics.report.comparison import describe_comparisons
 from confomics.report.describe import describe, describe_reading
+from confomics.report.export.monitored import write_monitored
 from confomics.report.export.predictions import predictions_table
 from confomics.report.export.spreadsheet_text import clipboard_texts, write_csv
 from confomics.report.export.summary import summary_record, write_summary
 from confomics.report.model_card import describe_model
+from confomics.report.monitoring import describe_history
 from confomics.report.one_sample import describe_sample, sample_blocks
 from confomics.report.reading import Reading
 from confomics.report.sample_query import Query, Subset, answer_filters, rows_for, subsets
@@ -22,6 +24,7 @@ __all__ = [
     "contributions_table",
     "describe",
     "describe_comparisons",
+    "describe_history",
     "describe_model",
     "describe_reading",
     "describe_sample",
@@ -33,5 +36,6 @@ __all__ = [
     "subsets",
     "summary_record",
     "write_csv",
+    "write_monitored",
     "write_summary",
 ]

@@ -12,6 +12,7 @@ from confomics.report.sections.patients import patients_section
 from confomics.report.sections.performance import performance_section
 from confomics.report.sections.samples import samples_section
 from confomics.report.sections.shift import shift_section
+from confomics.report.sections.sites import sites_section
 from confomics.report.sections.summary import summary_section
 from confomics.report.sections.worth import added_value_section, learning_curve_section
 from confomics.results.runs import Run
@@ -23,6 +24,7 @@ SECTIONS: list[Callable[[Reading], Section | None]] = [
     performance_section,
     added_value_section,
     learning_curve_section,
+    sites_section,
     coverage_section,
     features_section,
     shift_section,

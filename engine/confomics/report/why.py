@@ -8,11 +8,11 @@ from confomics.progress import SILENT, Progress
 from confomics.report.document import Axis, Block, Table, sentences, show, table_of, waterfall
 from confomics.report.kinds.view import View
 from confomics.report.reading import Reading
-from confomics.report.sections.features import feature_label
 from confomics.results.runs import Run
 from confomics.workflows.explain_run import Explainer, Why
 
 _DRAWN, _LISTED = 10, 20
+_OTHERS = " other features"
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,14 @@ class _Step:
     symbol: str
     value: float
     contribution: float
+
+    @property
+    def label(self) -> str:
+        """Short, since its value has to fit beside it."""
+        name = self.symbol or self.feature
+        if not np.isnan(self.value):
+            return f"{name} = {show(self.value, 'number')}"
+        return name if name.endswith(_OTHERS) else f"{name}, missing"
 
 
 def can_explain(run: Run) -> bool:
@@ -38,15 +46,7 @@ def why_blocks(view: View, at: int, why: Why | None) -> list[Block]:
         return []
     start, steps = _steps(view, at, why, _DRAWN)
     _, title, directions = view.explained(at, len(why.explanation.baseline))
-    named = [
-        (
-            step.feature
-            if np.isnan(step.value)
-            else f"{feature_label(step.feature, step.symbol)} = {show(step.value, 'number')}",
-            step.contribution,
-        )
-        for step in steps
-    ]
+    named = [(step.label, step.contribution) for step in steps]
     caption = sentences(
         "Exact contributions to the plain model's score, starting from an average patient. Values are as "
         "the model sees them.",
@@ -92,7 +92,5 @@ def _steps(view: View, at: int, why: Why, most: int) -> tuple[float, list[_Step]
         _Step(found.features[one], found.symbols[one], float(found.values[one]), float(moves[one]))
         for one in largest.tolist()
     ]
-    others = (
-        [_Step(f"{len(rest):,} other features", "", np.nan, float(moves[rest].sum()))] if len(rest) else []
-    )
+    others = [_Step(f"{len(rest):,}{_OTHERS}", "", np.nan, float(moves[rest].sum()))] if len(rest) else []
     return float(found.baseline @ weights), [*steps, *others]

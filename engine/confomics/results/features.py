@@ -28,4 +28,5 @@ class Volcano:
     false_discovery: Floats
     tested: int
     discoveries: int  # At a false discovery rate of 5%.
+    spreads: Floats | None = None  # Standard deviations within the classes, in the features' own units.
     quantiles: Floats | None = None  # By feature, then as in `FeatureUse`.

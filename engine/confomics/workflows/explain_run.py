@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from confomics.arrays import Ints
+from confomics.arrays import Ints, Matrix
 from confomics.caching import cached
-from confomics.data.dataset import Dataset, take, take_columns
+from confomics.data.dataset import Dataset, take
 from confomics.methods.problem import Problem
 from confomics.methods.splits import Fold
 from confomics.outcomes.scorer import Scorer
@@ -15,11 +15,9 @@ from confomics.planning.proposal import Proposal, propose
 from confomics.progress import SILENT, Progress
 from confomics.results.model import Model
 from confomics.results.runs import Analysis, Cohort, Run
-from confomics.study.spec import NO_COLUMN, UseSpec
+from confomics.study.encoding import Encoding
 from confomics.workflows.analyse import make_problem
-from confomics.workflows.explain import Explanation, explain
-
-_AT_ONCE = 20  # Samples. Each has a contribution for every feature.
+from confomics.workflows.explain import Explanation
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,24 +31,25 @@ class Explainer:
         """`datasets` are the run's own and then, if it had one, its second."""
         self._run, self._model, self._datasets = run, model, datasets
         self._fits: dict[Fold, Scorer] = {}
+        self._values: dict[str, Matrix] = {}
 
     def explain(self, cohort: Cohort, rows: Ints, progress: Progress = SILENT) -> Iterator[Why]:
         own = cohort.name != "new" and isinstance(self._run, Analysis)
-        for start in progress.over(range(0, len(rows), _AT_ONCE)):
-            part = rows[start : start + _AT_ONCE].tolist()
-            found = {row: self._left_out(cohort, row, progress.quiet()) if own else None for row in part}
-            rest = [row for row, why in found.items() if why is None]
-            locked = self._by_the_model(cohort, np.array(rest)) if rest else []
-            seen = own and cohort.name == "labelled"
-            by_model = {row: Why(one, seen) for row, one in zip(rest, locked, strict=True)}
-            yield from (found[row] or by_model[row] for row in part)
+        for row in progress.over(rows.tolist()):
+            left_out = self._left_out(cohort, row, progress.quiet()) if own else None
+            yield left_out or Why(self._by_the_model(cohort, row), own and cohort.name == "labelled")
 
-    def _by_the_model(self, cohort: Cohort, rows: Ints) -> list[Explanation]:
-        """With the clinical columns as the run read them, which may have been renamed or matched."""
-        dataset, names = self._datasets[-1 if cohort.name == "new" else 0], take(cohort.samples, rows)
-        own = dataset.take_samples(np.array([dataset.samples.index(name) for name in names]))
-        own = replace(own, annotations=take_columns(cohort.annotations, rows))
-        return explain(self._model, own, names, UseSpec(NO_COLUMN))
+    def _by_the_model(self, cohort: Cohort, row: int) -> Explanation:
+        encoding, sample = self._model.encoding, cohort.samples[row]
+        if cohort.name not in self._values:
+            dataset = self._datasets[-1 if cohort.name == "new" else 0]
+            place = {name: at for at, name in enumerate(dataset.samples)}
+            own = dataset.take_samples(np.array([place[name] for name in cohort.samples]))
+            # The run's own clinical columns, which may have been renamed or matched.
+            self._values[cohort.name] = encoding.apply(
+                encoding.match(replace(own, annotations=cohort.annotations))
+            )
+        return _explanation(self._model.predictor.plain, encoding, self._values[cohort.name], row, sample)
 
     @cached
     def _proposal(self) -> Proposal:
@@ -78,10 +77,12 @@ class Explainer:
         plain, stored = scorer.score(problem.values, rows).plain[0], cohort.evidence.plain
         if not np.allclose(np.clip(plain, stored.min(), stored.max()), stored[at], 0, 1e-3 * np.ptp(stored)):
             return None
-        read, baseline, moves = scorer.pipeline.contributions(problem.values, rows)
-        symbols = tuple(encoding.symbols[one] if one < len(encoding.symbols) else "" for one in read.tolist())
-        return Why(
-            Explanation(
-                sample, take(encoding.names, read), symbols, problem.values[row, read], baseline, moves[0]
-            )
-        )
+        return Why(_explanation(scorer, encoding, problem.values, row, sample))
+
+
+def _explanation(scorer: Scorer, encoding: Encoding, values: Matrix, row: int, sample: str) -> Explanation:
+    read, baseline, moves = scorer.pipeline.contributions(values, np.array([row]))
+    symbols = tuple(
+        encoding.symbols[at] if at < len(encoding.symbols) else "" for at in encoding.kept[read].tolist()
+    )
+    return Explanation(sample, take(encoding.names, read), symbols, values[row, read], baseline, moves[0])

@@ -1,6 +1,6 @@
 """Looking over a study's features: which are unusable, which follow the outcome, and which the model uses."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -140,15 +140,22 @@ def volcano(
     symbols = tuple(encoding.symbols[one] if one < len(encoding.symbols) else "" for one in drawn.tolist())
     discoveries = int(np.count_nonzero(found.false_discovery <= 0.05))
     rates = found.false_discovery[drawn]
-    return Volcano(
-        take(encoding.names, drawn),
-        symbols,
-        found.effects[drawn],
-        rates,
-        len(usable),
-        discoveries,
-        None if problem is None or rows is None else _by_class(problem, rows, drawn),
+    made = Volcano(
+        take(encoding.names, drawn), symbols, found.effects[drawn], rates, len(usable), discoveries
     )
+    if problem is None or rows is None:
+        return made
+    return replace(made, spreads=_spreads(problem, rows, drawn), quantiles=_by_class(problem, rows, drawn))
+
+
+def _spreads(problem: Problem, rows: Ints, columns: Ints) -> Floats:
+    rows = rows[:: len(rows) * len(columns) // _VALUES_PER_BLOCK + 1]
+    standard, scaler = standardise(problem.values[np.ix_(rows, columns)], np.arange(len(rows)))
+    strata = problem.outcome.strata(problem.observed[rows])
+    between = sum(
+        np.mean(strata == one) * standard[strata == one].mean(axis=0) ** 2 for one in np.unique(strata)
+    )
+    return np.sqrt(np.maximum(1 - between, 1e-4)) * scaler.deviation
 
 
 def _by_class(problem: Problem, rows: Ints, columns: Ints) -> Floats:

@@ -21,6 +21,7 @@ from confomics.report.export.records import (
 from confomics.report.kinds.view import View
 from confomics.report.picks import picks_are_guaranteed
 from confomics.report.reading import Reading
+from confomics.report.sections.sites import sites_record
 from confomics.report.sections.summary import plain_sentence
 from confomics.report.sections.worth import worth_record
 from confomics.results.runs import Analysis
@@ -29,7 +30,7 @@ from confomics.study.spec import AnalysisSpec
 
 
 def _run(reading: Reading) -> Record:
-    run, origin = reading.run, reading.run.provenance
+    run, origin, effect = reading.run, reading.run.provenance, reading.views[0].effect
     return {
         "kind": run.kind,
         "dataset": origin.dataset_name,
@@ -42,17 +43,12 @@ def _run(reading: Reading) -> Record:
         "cohorts": {view.cohort.name: _cohort(reading, view) for view in reading.views},
         "findings": [picked_fields(one, "code", "severity", "message", "remedy") for one in reading.findings],
         "exchangeability": [],
+        "effect": effect.name,
         "features": [
             picked_fields(
-                use,
-                "name",
-                "symbol",
-                "selected_share",
-                "in_model",
-                "contribution",
-                "effect",
-                "false_discovery",
+                use, "name", "symbol", "selected_share", "in_model", "contribution", "false_discovery"
             )
+            | {"effect": use.effect and effect.sign * use.effect}
             for use in run.features
         ],
         "model_id": origin.model_id,
@@ -84,7 +80,7 @@ def _other_site(reading: Reading) -> Record:
 
 
 # Each gives some keys of the top level.
-RECORDS: list[Callable[[Reading], Record]] = [_run, _analysis, _other_site, worth_record]
+RECORDS: list[Callable[[Reading], Record]] = [_run, _analysis, _other_site, worth_record, sites_record]
 
 
 def summary_record(reading: Reading) -> Record:

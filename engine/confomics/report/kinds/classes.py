@@ -28,7 +28,7 @@ from confomics.report.events import Event, EventReading
 from confomics.report.export.records import share_record
 from confomics.report.groups import Parts, as_objects
 from confomics.report.kinds import class_events, regions
-from confomics.report.kinds.view import Measure, View, Words
+from confomics.report.kinds.view import Effect, Measure, View, Words
 from confomics.report.shares import coverage_figure, interval_words, overall_and_classes
 
 _MOST_IN_GRID, _MOST_IN_COLOUR, _MOST_NAMED, _MOST_CHANCES = 16, 10, 12, 6
@@ -128,7 +128,7 @@ class ClassView(View):
         if not self.has_truth:
             return figures
         note = f"{int(self.plain_errors.sum()):,} if forced to answer all"
-        note = f"{CAPPED}; {note}" if self.cohort.by_construction else note
+        note = CAPPED if self.cohort.by_construction else note
         return [*figures, KeyFigure("Wrong single answers", int(self.wrong.sum()), "count", note)]
 
     def measures(self) -> list[Measure]:
@@ -218,6 +218,15 @@ class ClassView(View):
 
     def outcome_order(self) -> tuple[Floats, Sequence[str]]:
         return self.cohort.truth if self.known.all() else self.answers.prediction, self.outcome.classes
+
+    @property
+    def effect(self) -> Effect:
+        """Of two classes, the one that is sought lies on the positive side."""
+        classes = self.outcome.classes
+        if len(classes) > 2:
+            return Effect(self.outcome.effect_name)
+        sign = 1 if class_events.sought_class(self.outcome, self.run.spec) else -1
+        return Effect(Classes(classes[::sign]).effect_name, sign, classes[::sign], is_difference=True)
 
     def map_groups(self) -> list[Group]:
         single, *others, wrong = super().map_groups()

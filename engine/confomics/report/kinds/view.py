@@ -27,6 +27,16 @@ class Measure:
 
 
 @dataclass(frozen=True)
+class Effect:
+    """How a feature's effect is shown."""
+
+    name: str
+    sign: int = 1
+    sides: tuple[str, ...] = ()  # What a feature is higher with, if its shown effect is negative or positive.
+    is_difference: bool = False  # Of two means, in standard deviations.
+
+
+@dataclass(frozen=True)
 class Words:
     """Each with the words that classes have."""
 
@@ -102,6 +112,10 @@ class View(Evaluation):
     @abstractmethod
     def outcome_order(self) -> tuple[Floats, Sequence[str]]:
         """What to sort the samples by, true or else predicted, and the names of its values if it has any."""
+
+    @property
+    def effect(self) -> Effect:
+        return Effect(self.run.plan.outcome.effect_name, sides=("Lower outcomes", "Higher outcomes"))
 
     def outcome_parts(self) -> Parts:
         """The samples with a known outcome, in a few groups that a feature can be compared between."""

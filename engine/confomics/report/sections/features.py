@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from confomics.findings import counted
+from confomics.findings import counted, listing
 from confomics.report.document import (
     Axis,
     Block,
@@ -25,7 +25,7 @@ from confomics.report.document import (
     Texts,
     box_plot,
     evenly,
-    scatter_plot,
+    point_layers,
     sentences,
     table_from,
     thinning_note,
@@ -33,7 +33,7 @@ from confomics.report.document import (
 from confomics.report.evaluation import class_ink
 from confomics.report.groups import as_objects
 from confomics.report.kinds import view_of
-from confomics.report.kinds.view import View
+from confomics.report.kinds.view import Effect, View
 from confomics.report.reading import Reading
 from confomics.report.remembering import remembered
 from confomics.results.features import FeatureUse, Volcano
@@ -44,6 +44,7 @@ _FEWEST_TO_DRAW = 5  # Samples.
 _MOST_MEDIANS, _MOST_NAMED, _MOST_BOXES = 4, 6, 12  # Classes.
 _HEAT_LIMIT = 2.5  # Standard deviations.
 _DISCOVERY = 0.05
+_WIDEST_ON_A_LOG_SCALE = 12  # A standard deviation. Raw intensities have no common scale to draw on.
 _SMALLEST_RATE = 1e-100
 
 
@@ -77,44 +78,60 @@ def _section(run: Run) -> Section:
         "A useful feature need not be a cause, and one that was passed over may only resemble another. The "
         "confidence level says nothing about this list."
     )
-    blocks: list[Block] = [Paragraph(lead, "lead"), *([_volcano_figure(run, volcano)] if volcano else [])]
-    blocks += [*_box_figures(view, volcano), _table(run, _LEADING), Paragraph(caution, "note")]
+    blocks: list[Block] = [Paragraph(lead, "lead"), *([_volcano_figure(view, volcano)] if volcano else [])]
+    blocks += [*_box_figures(view, volcano), _table(view, _LEADING), Paragraph(caution, "note")]
     details: list[Block] = [_heat_map(view)] if view.size >= _FEWEST_TO_DRAW else []
-    details += [_table(run, len(run.features), medians=True)] if len(run.features) > _LEADING else []
+    details += [_table(view, len(run.features), medians=True)] if len(run.features) > _LEADING else []
     return Section("features", "Features", tuple(blocks), tuple(details))
 
 
-def _volcano_figure(run: Run, volcano: Volcano) -> Figure:
+def _volcano_figure(view: View, volcano: Volcano) -> Figure:
+    run, effect = view.run, view.effect
     names = list(map(feature_label, volcano.names, volcano.symbols))
     x, y = (
-        volcano.effects.astype(float),
+        effect.sign * volcano.effects.astype(float),
         -np.log10(volcano.false_discovery.clip(_SMALLEST_RATE).astype(float)),
     )
-    leading, found = np.isin(names, _labels(run)), volcano.false_discovery <= _DISCOVERY
+    across, meaning = "Effect", f"Effect: {effect.name}."
+    measured = np.array([not name.startswith(run.spec.covariates) for name in volcano.names])
+    if (
+        volcano.spreads is not None
+        and measured.any()
+        and volcano.spreads[measured].max() < _WIDEST_ON_A_LOG_SCALE
+    ):
+        x = np.where(measured, x * volcano.spreads, np.nan)
+        logged = all(one.transform in ("log", "log-cpm") for one in run.plan.treatments)
+        across = (
+            ("log₂ fold change" if logged else "Difference of the means")
+            if effect.is_difference
+            else "Effect × the feature's SD"
+        )
+        meaning = f"To the right, higher with {listing(effect.sides[1:])}." if effect.sides else meaning
+    leading, found = np.isin(names, _labels(run)[:_LEADING]), volcano.false_discovery <= _DISCOVERY
+    drawn = np.isfinite(x)
     groups = [
-        Group("Others", ~leading & ~found, "withheld"),
-        Group("Discovered", ~leading & found, 0, "diamond"),
-        Group("Leading", leading, 5, "triangle"),
+        Group("Others", drawn & ~leading & ~found, "withheld"),
+        Group("FDR ≤ 5%", drawn & ~leading & found, 0, "diamond"),
+        Group("Leading", drawn & leading, 5, "triangle"),
     ]
-    top = np.argsort(-y, kind="stable")[:_NAMED_IN_VOLCANO].tolist()
-    short = [(volcano.symbols[at] or volcano.names[at])[:14] for at in top]
+    top = [at for at in np.argsort(-y, kind="stable")[:_NAMED_IN_VOLCANO].tolist() if drawn[at]]
     caption = sentences(
-        f"The effect is: {run.plan.outcome.effect_name}. Above the line, the false discovery rate is 5% or "
-        "less.",
+        meaning,
         f"Of {volcano.tested:,} features, the strongest and a sample of the rest are drawn."
         if volcano.tested > len(names)
         else "",
     )
-    figure = scatter_plot(
-        "Volcano plot",
-        Axis("Effect"),
-        Axis("−log₁₀ of the false discovery rate"),
-        Places(names, x, y, selectable=False),
-        groups,
-        caption,
-        [Rule(-np.log10(_DISCOVERY), "muted", lying=True)],
+    layers = (
+        Rule(-np.log10(_DISCOVERY), "muted", lying=True),
+        *(
+            replace(layer, size=4 if at < 2 else 7)
+            for at, group in enumerate(groups)
+            for layer in point_layers(x, y, [group], np.arange(len(x)))
+        ),
+        Texts(x[top], y[top], [(volcano.symbols[at] or volcano.names[at])[:14] for at in top]),
     )
-    return replace(figure, layers=(*figure.layers, Texts(x[top], y[top], short)))
+    places = Places(names, x, y, selectable=False)
+    return Figure("Volcano plot", Axis(across), Axis("−log₁₀ FDR"), layers, caption, places=places)
 
 
 def _box_figures(view: View, volcano: Volcano | None) -> list[Figure]:
@@ -183,21 +200,22 @@ def _heat_map(view: View) -> Figure:
     )
 
 
-def _table(run: Run, most: int, medians: bool = False) -> Table:
+def _table(view: View, most: int, medians: bool = False) -> Table:
+    run, effect = view.run, view.effect
     features, groups = run.features[:most], run.plan.classes
 
-    def column(name: str, field: str, format: Format) -> Column | None:
-        values = np.array([getattr(feature, field) for feature in features], float)
+    def column(name: str, field: str, format: Format, sign: int = 1) -> Column | None:
+        values = sign * np.array([getattr(feature, field) for feature in features], float)
         return Column(name, values, format, digits=2) if np.isfinite(values).any() else None
 
-    directions = [_direction(feature, groups) for feature in features]
+    directions = [_direction(feature, effect, groups) for feature in features]
     columns = [
         Column("Feature", [feature.name for feature in features]),
         Column("Symbol", [feature.symbol for feature in features])
         if any(one.symbol for one in features)
         else None,
         column("Contribution", "contribution", "share"),
-        column("Effect", "effect", "number"),
+        column("Effect", "effect", "number", effect.sign),
         Column("Higher with", directions) if any(directions) else None,
         column("FDR", "false_discovery", "number"),
         column("Selected in", "selected_share", "share"),
@@ -206,9 +224,7 @@ def _table(run: Run, most: int, medians: bool = False) -> Table:
         "Contribution is the feature's share of how far the features move the model's score."
         if columns[2]
         else "",
-        f"Effect: {run.plan.outcome.effect_name}. FDR is Benjamini and Hochberg's false discovery rate."
-        if columns[3]
-        else "",
+        f"Effect: {effect.name}. FDR is Benjamini and Hochberg's false discovery rate." if columns[3] else "",
     ]
     if medians and features[0].quantiles and len(groups) <= _MOST_MEDIANS:
         middles = np.array([feature.quantiles for feature in features])[:, :, 2].T
@@ -219,9 +235,8 @@ def _table(run: Run, most: int, medians: bool = False) -> Table:
     return table_from(f"The {counted(len(features), 'leading feature')}", columns, notes)
 
 
-def _direction(feature: FeatureUse, classes: tuple[str, ...]) -> str:
-    if len(classes) > 2 and feature.quantiles:
-        return classes[int(np.nan_to_num([np.mean(own) for own in feature.quantiles], nan=-np.inf).argmax())]
-    if not feature.effect or len(classes) > 2:
-        return ""
-    return (classes or ("Lower outcomes", "Higher outcomes"))[feature.effect > 0]
+def _direction(feature: FeatureUse, effect: Effect, classes: tuple[str, ...]) -> str:
+    if effect.sides:
+        return effect.sides[effect.sign * feature.effect > 0] if feature.effect else ""
+    middles = np.nan_to_num([np.mean(own) for own in feature.quantiles], nan=-np.inf)
+    return classes[int(middles.argmax())] if len(middles) else ""

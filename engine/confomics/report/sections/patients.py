@@ -165,7 +165,7 @@ def _tally(view: View, column: str, value: str, among: Bools) -> str:
     if not (values := _values(view, column, among)):
         return NO_VALUE
     count = values.count(value)
-    return _HIDDEN if count < SMALLEST_GROUP else f"{count:,} ({count / len(values):.0%})"
+    return _HIDDEN if 0 < count < SMALLEST_GROUP else f"{count:,} ({count / len(values):.0%})"
 
 
 def _pools(run: Run) -> list[Block]:

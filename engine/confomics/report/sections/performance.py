@@ -34,7 +34,7 @@ _VERDICTS = {
 _CAPPED = (
     "These patients were ranked against each other, which caps their wrong answers by construction, so the "
     "predictive values have no interval. The AUC and the plain model's accuracy are from patients who were "
-    "really held out, fold by fold. To test the answers themselves, hold some patients out of the analysis."
+    "really held out, fold by fold. To test the answers themselves, use “Check on held-out patients”."
 )
 
 

@@ -17,6 +17,7 @@ from confomics.report.picks import pick_notices
 from confomics.report.reading import Reading
 from confomics.report.sections.recalibration import before_and_after_table
 from confomics.report.sections.samples import samples_table
+from confomics.report.sections.sites import sites_figure, sites_sentence
 from confomics.report.shares import covered_by_withholding, interval_words
 from confomics.report.state import (
     STATUS_WORDS,
@@ -51,7 +52,7 @@ def summary_section(reading: Reading) -> Section:
     blocks: list[Block] = [
         *([state] if claim.status == "void" else []),
         *weakness_notices(reading),
-        Paragraph(plain_sentence(reading, view), "lead"),
+        Paragraph(sentences(plain_sentence(reading, view), sites_sentence(reading)), "lead"),
         KeyFigures(key_figures(view)),
         *([] if claim.status == "void" else [state]),
         *([before_and_after_table(reading)] if reading.before else []),
@@ -131,5 +132,7 @@ def _figures(reading: Reading, view: View) -> list[Block]:
         ]
     if view.count("withheld") == view.size:  # A plot of perfect coverage would mislead.
         return [view.answers_figure()]
+    if sites := sites_figure(reading):  # The pooled coverage flatters a model of several sites.
+        return [view.answers_figure(), sites]
     tested = view.has_truth and not view.cohort.by_construction
     return [view.answers_figure(), view.truth_figure() if tested else view.level_figures()[-1]]

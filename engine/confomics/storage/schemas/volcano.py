@@ -3,4 +3,4 @@
 from confomics.storage.schema import Added, Maybe, floats
 from confomics.storage.schemas.runs import VOLCANO
 
-VOLCANO.add(quantiles=Added(Maybe(floats("features", "groups", 5))))
+VOLCANO.add(spreads=Added(Maybe(floats("features"))), quantiles=Added(Maybe(floats("features", "groups", 5))))
