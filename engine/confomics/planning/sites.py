@@ -16,13 +16,14 @@ from confomics.study.study import Study
 
 # With the fewest sites that will do, a region has to hold the strangest patient of them all.
 _PLENTY = 2
+_SIZEABLE = 10  # Patients. A site of a few weighs as much as any, and makes the answers erratic.
 _MOST_SITES_HOLD_IT = 0.8
 
 
 def plenty_of_sites(study: Study) -> bool:
     """Whether ranking sites costs so little that it is done unasked."""
-    spec, roster = study.spec, study.roster(per_class=False)
-    calibrating = LARGEST_CALIBRATION_SHARE * len(sites_among(roster, roster.labelled))
+    spec, sizes = study.spec, np.bincount(study.sites[study.drawn] + 1)[1:]
+    calibrating = LARGEST_CALIBRATION_SHARE * int(np.count_nonzero(sizes >= _SIZEABLE))
     return spec.group is None and calibrating >= _PLENTY * patients_needed(spec.highest_level)
 
 

@@ -136,7 +136,7 @@ def test_by_site_holds_at_fresh_sites_where_the_ordinary_method_does_not():
 
 def test_plenty_of_sites_get_the_guarantee_unasked_and_a_new_site_keeps_it():
     random = np.random.default_rng(0)
-    made = analyse(multicentre(random, 32, 8, 0.3), spec())
+    made = analyse(multicentre(random, 32, 10, 0.3), spec())
     assert "a new site" in model_claim(made.model).text
     assert len(figures(made.run)) == 32
     run = predict(made.model, multicentre(random, 1, 30, prefix="N"))

@@ -1,0 +1,82 @@
+"""False alarms and delays of the monitor, through whole analyses.
+
+python -m tests.benchmarks.monitoring [DATA]    DATA is the folder of public data.
+"""
+
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from confomics.study.spec import AnalysisSpec
+from confomics.workflows.analyse import analyse
+from confomics.workflows.monitor import MonitorSpec, monitor
+from confomics.workflows.share import shareable
+from tests.engine.watching.test_alarm import alarm
+from tests.public_cohorts import CLASSIFICATION, GDSC, PublicCohort
+from tests.simulated import annotated, cohort
+
+UNDATED = MonitorSpec(date="none")
+
+
+def model_of(data, outcome="y"):
+    return shareable(analyse(data, AnalysisSpec(outcome, confidence=0.9, site="none", folds=2)).model)
+
+
+def delay(found, start):
+    return np.inf if found is None else found + 1 - start
+
+
+def of_scores(streams=500):
+    random = np.random.default_rng(0)
+    for patients in (40, 100):
+        steady = [alarm(random.normal(size=patients), random.normal(size=500)) for _ in range(streams)]
+        print(f"Scores, {patients} patients: {np.mean([one is not None for one in steady]):.1%} false alarms")
+        for size, start in ((1, 0), (1, 250), (2, 0), (0.5, 250)):
+            drift = size * (np.arange(start + 200) >= start)
+            found = (alarm(random.normal(size=patients), random.normal(drift)) for _ in range(streams))
+            print(f"  {size} SD after {start}: median delay {np.median([delay(one, start) for one in found])}")
+
+
+def simulated(patients, features, classes, repeats=50):
+    """One SD of the score: every feature moves by as much as adds one SD to the sum of squares."""
+    false, drifted, mislabelled = [], [], []
+    for seed in range(repeats):
+        random = np.random.default_rng(seed)
+        model = model_of(cohort(random, patients, features, classes, 1.5))
+        stream = cohort(random, 500, features, classes, 1.5, prefix="N")
+        false.append(monitor(model, stream).history.alarm is not None)
+        short = stream.take_samples(np.arange(150))
+        moved = short.values + (np.arange(150) >= 50)[:, None] * np.float32((2 / features) ** 0.25)
+        outcomes = short.annotations["y"]
+        for found, data in (
+            (drifted, replace(short, values=moved, annotations={})),
+            (mislabelled, annotated(short, y=[*outcomes[:50], *random.permutation(outcomes[50:])])),
+        ):
+            raised = monitor(model, data).history.alarm
+            found.append(delay(raised and raised.at, 50))
+    print(
+        f"{patients} x {features}, {classes or 'no'} classes: {sum(false)} of {repeats} false alarms; median "
+        f"delay {np.median(drifted)} for a drift, {np.median(mislabelled)} for shuffled outcomes"
+    )
+
+
+def public(root, repeats=15):
+    """A random 40% of each cohort makes the model, and the rest come in random order."""
+    gut = PublicCohort("cohorts/gut_crc_5studies", ("species.tsv.gz",), "diagnosis")
+    for one in (gut, GDSC, CLASSIFICATION["Alzheimer"], CLASSIFICATION["Gut, China"]):
+        data, false = one.load(root), 0
+        for seed in range(repeats):
+            rows = np.random.default_rng(seed).permutation(len(data.samples))
+            first, rest = map(data.take_samples, np.split(rows, [int(0.4 * len(rows))]))
+            false += monitor(model_of(first, one.outcome), rest, UNDATED).history.alarm is not None
+        print(f"{one.folder}: {false} of {repeats} false alarms in {len(rest.samples)} samples")
+
+
+if __name__ == "__main__":
+    of_scores()
+    for sizes in ((100, 200, 2), (100, 200, 0), (60, 2000, 2)):
+        simulated(*sizes)
+    if sys.argv[1:]:
+        public(Path(sys.argv[1]))
