@@ -69,6 +69,14 @@ def seen_condition(answer: str) -> Condition:
     return _SEEN[answer]
 
 
+def seen_locally(vouched: bool) -> Condition:
+    """What was said of the parent's patients says nothing of a new site's."""
+    unsure = _SEEN["unsure"]
+    assert unsure.finding
+    asking = replace(unsure.finding, remedy="If it never did, vouch for that.", settings=("fixed_panel",))
+    return _SEEN["no"] if vouched else replace(unsure, finding=asking)
+
+
 def own_model_plan(dataset: Dataset, asked: AnalysisSpec, new_samples: int) -> tuple[Study, Plan]:
     """Probabilities and predictions are taken as they are. Any other score gets a line to the outcome."""
     study = own_study(dataset, asked)

@@ -27,12 +27,11 @@ def own_study(dataset: Dataset, spec: AnalysisSpec) -> Study:
         message = f"There are {len(spec.own_classes)} classes for {counted(len(spec.own_scores), 'score')}."
         raise Refusal("bad-setting", message, "Name one class for each score.", ("own_classes",))
     scores = only_scores(as_annotations(dataset, spec.columns), spec.own_scores)
-    spec = replace(
-        spec,
-        real_features=spec.own_scores,
-        transform="none" if spec.transform == AUTO else spec.transform,
-    )
-    return _without(make_study(scores, spec), np.isnan(scores.values).any(axis=1))
+    transform = "none" if spec.transform == AUTO else spec.transform
+    # A good model's score nearly gives the outcome, and is no leak.
+    study = make_study(scores, replace(spec, real_features=spec.own_scores, transform=transform))
+    study = replace(study, spec=replace(study.spec, real_features=()))
+    return _without(study, np.isnan(scores.values).any(axis=1))
 
 
 def only_scores(dataset: Dataset, columns: tuple[str, ...]) -> Dataset:
