@@ -9,9 +9,8 @@ from typing import ClassVar, Self
 import numpy as np
 
 from confomics.arrays import Bools, Floats, Ints, Matrix
-from confomics.caching import cached
 from confomics.conformal.batch_control import controlled_regions
-from confomics.conformal.calibration import Calibration, Tilt, peers
+from confomics.conformal.calibration import Calibration, Tilt
 from confomics.conformal.ranks import error_rate, highest_level, kept, patients_needed
 from confomics.conformal.scores import SCORES, class_scores
 from confomics.data.dataset import Dataset, take
@@ -20,7 +19,8 @@ from confomics.models.learners.learner import Learner
 from confomics.models.targets import ClassTarget, Target
 from confomics.models.transforms import mid_ranks
 from confomics.options import AUTO
-from confomics.outcomes.bag import Bag
+from confomics.outcomes.bag import Bag, Known, Shortcut
+from confomics.outcomes.class_refits import ClassRefits, JoinedClasses
 from confomics.outcomes.evidence import Answers, Evidence
 from confomics.outcomes.kind import (
     UNSEEN_CLASS,
@@ -186,7 +186,10 @@ class Classes(Outcome):
         return ClassEvidence(plain, self.p_values(rank))
 
     def refits(self, bag: Bag) -> Refits:
-        return _ClassRefits(self, bag)
+        return ClassRefits(self, bag)
+
+    def shortcut(self, known: Known) -> Shortcut | None:
+        return JoinedClasses.of(self, known)
 
     def refit_evidence(self, answers: Floats, plain: Floats, levels: tuple[float, ...]) -> Evidence:
         return ClassEvidence(plain, answers)
@@ -322,49 +325,3 @@ def _class_names(texts: Sequence[str], column: str) -> tuple[str, ...]:
         )
     numeric = not any(math.isnan(to_number(text)) for text in sizes)
     return tuple(sorted(sizes, key=lambda text: (to_number(text) if numeric else 0, text.casefold(), text)))
-
-
-class _ClassRefits:
-    def __init__(self, outcome: Classes, bag: Bag) -> None:
-        self._outcome, self._bag, self._known = outcome, bag, outcome.strata(bag.observed)
-        self._has_twins = len(np.unique(bag.keys)) < len(bag.keys)
-
-    @cached
-    def known_scores(self) -> Floats:
-        return self._scores(self._known)
-
-    def answer(self, row: int, levels: Sequence[float]) -> Floats:
-        """A p-value for each class."""
-        candidates = range(len(self._outcome.classes))
-        others, own = np.arange(len(self._known)) != row, self._bag.groups[row]
-        stranger = []
-        for label in candidates:
-            labels = np.where(others, self._known, label)
-            scores = self.known_scores if label == self._known[row] else self._scores(labels)
-            stranger.append(scores >= scores[row])
-
-        def rank(apart: Container[int]) -> tuple[Floats, Floats]:
-            pools = others & np.array(
-                [
-                    peers(self._known, self._bag.groups, one if one in apart else None, own)
-                    for one in candidates
-                ]
-            )
-            sizes = 1 + pools.sum(axis=1)
-            return (1 + (pools & np.array(stranger)).sum(axis=1)) / sizes, 1 / sizes
-
-        return self._outcome.p_values(rank)
-
-    def _scores(self, labels: Ints) -> Floats:
-        keys = self._bag.keys
-        # Rows with the same values are told apart by their label alone.
-        order = np.lexsort((labels, keys)) if self._has_twins else self._bag.order
-        probabilities = self._bag.training.own_probabilities(self._outcome.target(labels[order, None] * 1.0))
-        ordered = self._outcome.label_scores(probabilities)[np.arange(len(order)), labels[order]]
-        if self._has_twins:
-            changes = (np.diff(keys[order]) != 0) | (np.diff(labels[order]) != 0)
-            starts = np.flatnonzero(np.append(True, changes))
-            ordered = np.repeat(np.maximum.reduceat(ordered, starts), np.diff(starts, append=len(order)))
-        scores = np.empty_like(ordered)
-        scores[order] = ordered
-        return scores

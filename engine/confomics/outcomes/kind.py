@@ -16,7 +16,7 @@ from confomics.findings import Finding
 from confomics.models.learners.learner import Learner
 from confomics.models.pipeline import Training
 from confomics.models.targets import Target
-from confomics.outcomes.bag import Bag
+from confomics.outcomes.bag import Bag, Known, Shortcut
 from confomics.outcomes.evidence import Answers, Evidence
 from confomics.outcomes.question import Question
 from confomics.outcomes.scorer import HeldOut, Scored, Scorer
@@ -160,6 +160,9 @@ class Outcome(ABC):
 
     def refits(self, bag: Bag) -> Refits:
         raise NotImplementedError
+
+    def shortcut(self, known: Known) -> Shortcut | None:
+        return None
 
     def refit_evidence(self, answers: Floats, plain: Floats, levels: tuple[float, ...]) -> Evidence:
         raise NotImplementedError
