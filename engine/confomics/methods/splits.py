@@ -45,6 +45,7 @@ class Roster:
     folds: int
     repeats: int
     seed: int
+    snug: bool = False  # Only as many calibrate as give the level exactly: a few more would overshoot it.
     sites: Ints = field(default_factory=lambda: np.zeros(0, np.int64))  # Of each row's patient, or -1.
 
     @cached
@@ -79,6 +80,7 @@ class Roster:
             alike = self.pools[members] == pool
             size = min(math.ceil(self.calibration_share * alike.sum()), alike.sum() - 1)
             size = max(size, needed) if needed <= LARGEST_CALIBRATION_SHARE * alike.sum() else size
+            size -= (size + 1) % (needed + 1) if self.snug and size > needed else 0
             taken.append(members[alike & free][:size])
         chosen = np.concatenate(taken)
         return self.split(training, chosen if len(chosen) else members[free][:1][: len(members) - 1])

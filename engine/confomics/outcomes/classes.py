@@ -254,9 +254,10 @@ class Classes(Outcome):
         return np.take_along_axis(within, (balance * difference**2).argmax(axis=0)[None], axis=0)[0]
 
     def figures(self, answers: Answers, truth: Floats) -> dict[str, float]:
+        right = (answers.prediction == truth)[answers.known]
         return {
             "Single answers %": float(np.mean(answers.kind == "single")),
-            "Accuracy %": float(np.mean((answers.prediction == truth)[answers.known])),
+            "Accuracy %": float(right.mean()) if len(right) else math.nan,
         }
 
     def promise(self, question: Question, level: float, calibrating: Sequence[int]) -> Promise:

@@ -159,14 +159,16 @@ def time_unit(column: str) -> str:
     return found[0] if len(found) == 1 else ""
 
 
+def round_times(unit: str) -> Floats:
+    if not unit:
+        return np.outer(10.0 ** np.arange(-3, 7), _ROUND).ravel().round(4)
+    rounds = _USUAL_MONTHS * _DAYS_IN["months"] / _DAYS_IN[unit]
+    return rounds.round(2) if unit == "years" else (rounds - 0.01).round()
+
+
 def suited_horizon(times: Floats, events: Bools, unit: str) -> float:
     """The round time at which both answers have many patients, and few are lost before it."""
-    if unit:
-        rounds = _USUAL_MONTHS * _DAYS_IN["months"] / _DAYS_IN[unit]
-        rounds = rounds.round(2) if unit == "years" else (rounds - 0.01).round()
-    else:
-        rounds = np.outer(10.0 ** np.arange(-3, 7), _ROUND).ravel().round(4)
-    rounds = np.append(rounds, float(f"{np.median(times[events]):.2g}"))
+    rounds = np.append(round_times(unit), float(f"{np.median(times[events]):.2g}"))
     early = times <= rounds[:, None]
     smaller = np.minimum((early & events).sum(axis=1), (~early).sum(axis=1))
     merit = smaller * (smaller / np.maximum(smaller + (early & ~events).sum(axis=1), 1)) ** 3

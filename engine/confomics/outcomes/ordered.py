@@ -59,17 +59,6 @@ class Ordered(Classes):
         kept = super().regions(p_values, withheld, batches, question, level)
         return (kept.cumsum(axis=1) > 0) & (kept[:, ::-1].cumsum(axis=1) > 0)[:, ::-1]
 
-    def region_words(self, region: Bools) -> str:
-        """For a region of several classes that is not all of them."""
-        lowest, *_, highest = (self.classes[at] for at in np.flatnonzero(region))
-        return (
-            f"{lowest} or higher"
-            if region[-1]
-            else f"{highest} or lower"
-            if region[0]
-            else f"{lowest} to {highest}"
-        )
-
     def effects(self, standard: Matrix, observed: Floats) -> Floats:
         grades = observed[:, 0]
         return ((grades - grades.mean()) / (grades.std() or 1) / len(grades)).astype(np.float32) @ standard

@@ -109,11 +109,12 @@ class Survival(Classes):
             coding=coding,
             horizon=horizon,
             unit=unit,
-            usual_risk=1 - float(KaplanMeier.of(times, events).after(horizon)),
             censoring_weights=question.censoring_weights,
         )
         outcome.refuse_unknown_classes(question)
-        early, free, lost = np.bincount(outcome.strata(np.column_stack([times, events])), minlength=3)
+        observed = np.column_stack([times, events])
+        outcome = replace(outcome, usual_risk=outcome.kaplan_meier_risk(observed))
+        early, free, _ = np.bincount(outcome.strata(observed), minlength=3)
         if not early or not free:
             raise Refusal(
                 "bad-setting",
@@ -121,10 +122,7 @@ class Survival(Classes):
                 f"Choose a horizon between {times[events].min():g} and {times.max():g}, in the same units.",
                 ("horizon",),
             )
-        message = (
-            f"{listing(coding.events)} in “{question.event}” is the event. By {outcome.when}, {early:,} had "
-            f"it, {free:,} were free of it, and {lost:,} were lost to follow-up."
-        )
+        message = f"{listing(coding.events)} in “{question.event}” is the event. {outcome.tally(observed)}"
         remedy = "Check that this is the value and the horizon that you mean."
         return outcome, [
             Finding("event-read", "info", message, remedy, ("event_value", "horizon")),
@@ -143,12 +141,16 @@ class Survival(Classes):
         observed = np.where(
             ((times >= 0) & ~np.isnan(ended))[:, None], np.column_stack([times, ended]), np.nan
         )
-        names = (*self.classes, "lost")
-        texts = (
-            "" if time != time else f"{names[label]} ({time:g}{'' if event else '+'})"
-            for (time, event), label in zip(observed.tolist(), self.strata(observed).tolist(), strict=True)
-        )
-        return Truth(self.truth_of(observed), observed, tuple(texts), eligible)
+        truth = self.truth_of(observed)
+        texts = tuple("" if label != label else self.classes[int(label)] for label in truth.tolist())
+        return Truth(truth, observed, texts, eligible)
+
+    def tally(self, observed: Floats) -> str:
+        early, free, lost = np.bincount(self.strata(observed), minlength=3)
+        return f"By {self.when}, {early:,} had the event, {free:,} were free of it, and {lost:,} were lost."
+
+    def kaplan_meier_risk(self, observed: Floats) -> float:
+        return 1 - float(KaplanMeier.of(observed[:, 0], observed[:, 1] > 0).after(self.horizon))
 
     def strata(self, observed: Floats) -> Ints:
         times, events = observed.T
@@ -286,7 +288,7 @@ class Survival(Classes):
         return (self.target(observed).aims[:, 0] / max(1, observed[:, 1].sum())).astype(np.float32) @ standard
 
     def promise(self, question: Question, level: float, calibrating: Sequence[int]) -> Promise:
-        note = "That holds however patients were lost, and so does the time that each outlives, overall."
+        note = "The time outlived has the same level. Both hold however patients were lost."
         caveat = (
             "That is approximate: the censoring weights assume that patients were lost for reasons that have "
             "nothing to do with their outlook."

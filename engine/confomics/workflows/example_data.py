@@ -63,11 +63,7 @@ def subtypes() -> Loaded:
 
 def sensitivity() -> Loaded:
     random = np.random.default_rng(4)
-    resistance = random.normal(size=300)
-    values = _expression(300, random)
-    values[:, random.choice(_GENES, 30, replace=False)] += np.outer(
-        resistance, random.choice([-0.5, 0.5], 30)
-    )
+    values, resistance = _driven(300, random)
     ic50 = np.exp(0.9 * resistance + random.normal(0, 0.25, 300))
     annotations = {
         "IC50 (µM)": tuple(f"{value:.3g}" for value in ic50),
@@ -76,6 +72,37 @@ def sensitivity() -> Loaded:
     return (
         _simulated("Drug sensitivity", "L", values, annotations),
         AnalysisSpec("IC50 (µM)", confidence=0.9),
+        None,
+    )
+
+
+def _driven(samples: int, random: np.random.Generator) -> tuple[Floats, Floats]:
+    """Expression, and the hidden quantity that thirty of its genes follow."""
+    hidden, values = random.normal(size=samples), _expression(samples, random)
+    values[:, random.choice(_GENES, 30, replace=False)] += np.outer(hidden, random.choice([-0.5, 0.5], 30))
+    return values, hidden
+
+
+def relapse() -> Loaded:
+    random = np.random.default_rng(5)
+    values, risk = _driven(240, random)
+    relapses, leaves = 40 * random.exponential(np.exp(-1.6 * risk)), random.uniform(18, 96, 240)
+    annotations = {
+        "follow-up (months)": tuple(f"{time:.1f}" for time in np.minimum(relapses, leaves)),
+        "relapse": tuple(np.where(relapses <= leaves, "yes", "no").tolist()),
+        "age": tuple(f"{age:.0f}" for age in 60 + 3 * risk + random.normal(0, 9, 240)),
+    }
+    spec = AnalysisSpec("follow-up (months)", event="relapse", covariates=("age",), confidence=0.9)
+    return _simulated("Time to relapse", "R", values, annotations), spec, None
+
+
+def grades() -> Loaded:
+    random, order = np.random.default_rng(6), ("G1", "G2", "G3")
+    values, severity = _driven(180, random)
+    annotations = {"grade": tuple(order[at] for at in np.digitize(severity, [-0.5, 0.5]))}
+    return (
+        _simulated("Tumour grade", "T", values, annotations),
+        AnalysisSpec("grade", order=order, confidence=0.9),
         None,
     )
 

@@ -28,5 +28,9 @@ EXAMPLES = (
         "subtypes", "Subtypes at a new site (simulated)", "Three classes, and a second site that differs."
     ),
     Example("sensitivity", "Drug sensitivity (simulated)", "A number, with an interval for each cell line."),
+    Example(
+        "relapse", "Time to relapse (simulated)", "A time to an event, with some patients lost on the way."
+    ),
+    Example("grades", "Tumour grade (simulated)", "Ordered classes, with answers such as “G2 or higher”."),
     Example("biopsies", "Breast biopsies (real)", "569 biopsies from the Wisconsin diagnostic data set."),
 )
