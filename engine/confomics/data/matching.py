@@ -103,11 +103,21 @@ def match_features(
         return Matching(features, dataset, np.arange(len(features)))
     column_of = {name: at for at, name in enumerate(dataset.features)}
     exact = np.array([column_of.get(name, -1) for name in features], np.intp)
+    doubtful = {name for name, repeat in numbered_repeats(features).items() if repeat not in column_of}
     matching = Matching(features, dataset, exact)
     if np.count_nonzero(exact >= 0) < min(len(features), len(column_of)):
         for wanted, offered in paired_blocks(features, dataset):
             _Search(matching, symbols, wanted, offered).run()
+    for at in (at for at, name in enumerate(features) if name in doubtful) if doubtful else ():
+        exact[at] = -1
     return matching
+
+
+def numbered_repeats(features: Sequence[str]) -> dict[str, str]:
+    """Names such as `A` and `A (2)`, which only their order told apart, each with the second of them."""
+    seconds = [name for name in features if name.endswith(" (2)")]
+    known = set(features) if seconds else ()
+    return {one: name for name in seconds if name[:-4] in known for one in (name[:-4], name)}
 
 
 def _as_adopted(

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cache
 from itertools import count
 
 import numpy as np
@@ -13,6 +14,7 @@ from confomics.methods import INDUCTIVE
 from confomics.results.model import Model
 from confomics.shift.alignment import FEWEST_TO_ALIGN
 from confomics.shift.refinement import FEWEST_TO_TUNE
+from confomics.study.spec import AnalysisSpec
 from confomics.study.study import Study
 
 _ENOUGH_TO_ALIGN = 8
@@ -83,6 +85,7 @@ def _to_leave(calibrating: int) -> int:
     return next(size for size in count(calibrating) if size - _aligning(size) >= calibrating)
 
 
+@cache
 def assured_size(level: float) -> int:
     """Calibration patients from which one model's own coverage, a Beta variable, is nearly sure to be close.
 
@@ -96,10 +99,9 @@ def assured_size(level: float) -> int:
     return int(sizes[falls_short | (missed == 0)].max()) + 1
 
 
-def label_goals(model: Model) -> list[LabelGoal]:
-    """From the cheapest to the dearest."""
-    level, needed = model.spec.confidence, calibrators_needed(model.spec.highest_level)
-    sizes = model.counts.class_patients
+def label_goals(spec: AnalysisSpec, sizes: tuple[int, ...]) -> list[LabelGoal]:
+    """From the cheapest to the dearest. `sizes` are those of the classes, if there are any."""
+    level, needed = spec.confidence, calibrators_needed(spec.highest_level)
     goals = [
         LabelGoal(
             f"A guarantee of {percent(level)}",
@@ -124,7 +126,7 @@ def label_goals(model: Model) -> list[LabelGoal]:
     ]
     if sizes:
         rarest = max(1, min(sizes)) / sum(sizes)
-        note = f"About, at the training data's class shares: {needed} of each class have to calibrate."
+        note = f"About, at these class shares: {needed} of each class have to calibrate."
         goals.append(LabelGoal("A guarantee for each class", _to_leave(math.ceil(needed / rarest)), note))
     return sorted(goals, key=lambda one: one.patients)
 

@@ -34,6 +34,7 @@ def compare(
     seed: int = 0,
     progress: Progress = SILENT,
     any_mix: bool = False,
+    symbols: Sequence[str] = (),
 ) -> Comparison | None:
     """`new` has the reference's columns. None if either cohort is too small to test.
 
@@ -73,7 +74,7 @@ def compare(
         reference_components=components[: -len(new)],
         new_components=components[-len(new) :],
         explained_variance=explained,
-        moved=_moved(reference, tested, features),
+        moved=_moved(reference, tested, features, symbols),
         scale=scale_change(reference.moments if old is None else old, tested),
         novelty=novelty,
         new_samples=samples,
@@ -82,7 +83,9 @@ def compare(
     )
 
 
-def _moved(reference: Reference, new: Matrix, features: Sequence[str]) -> tuple[MovedFeature, ...]:
+def _moved(
+    reference: Reference, new: Matrix, features: Sequence[str], symbols: Sequence[str]
+) -> tuple[MovedFeature, ...]:
     before, after = reference.moments, Moments.of(new)
     difference, count = after.mean - before.mean, np.maximum(before.count + after.count, 1)
     within = (before.count * before.variance + after.count * after.variance) / count
@@ -100,6 +103,7 @@ def _moved(reference: Reference, new: Matrix, features: Sequence[str]) -> tuple[
             float(effect[column]),
             quantiles(column),
             np.nanpercentile(new[:, column], _PERCENTILES),
+            symbols[reference.columns[column]] if reference.columns[column] < len(symbols) else "",
         )
         for column in measured[np.argsort(-np.abs(effect[measured]), kind="stable")[:_MOVED_FEATURES]]
     )

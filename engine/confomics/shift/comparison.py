@@ -13,6 +13,7 @@ class MovedFeature:
     difference: float  # Of the means, in pooled standard deviations.
     reference_quantiles: Floats  # At 5, 25, 50, 75 and 95%.
     new_quantiles: Floats
+    symbol: str = ""
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from confomics.shift.profile import SMALLEST_GROUP, Profile, ProfileTest, groups
 
 _PANEL_VALUES = 4_000_000
 _SMALLEST_PANEL, _LARGEST_PANEL = 500, 5000
+_FEWEST_MEANS, _CLEARLY_NEARER, _TOO_ALIKE = 3, 0.7, 1e-5
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,6 +105,20 @@ class Reference:
         whole, by_class = self._profiles
         profile = by_class if any_mix else whole
         return profile.test(self._departures(watched, left_out=False), novelty) if profile else None
+
+    def too_alike(self, watched: Matrix) -> bool:
+        """Whether the means of these patients lie nearer to the reference's than other patients' could."""
+        from scipy.special import chdtr
+
+        (whole, _), old, new = self._profiles, self.moments, Moments.of(watched)
+        known = (old.variance > 0) & (old.count == old.patients) & (new.count == new.patients)
+        if whole is None or new.patients < SMALLEST_GROUP or known.sum() < _FEWEST_MEANS:
+            return False
+        squares = np.square(new.mean - old.mean)[known] / old.variance[known]
+        ratio = squares.mean() / (1 / old.patients + 1 / new.patients)
+        # As many independent features as would vary as much as these correlated ones do.
+        freedom = np.clip(whole.variance[0, known].sum() ** 2 / max(whole.noise[0, 0], 1e-30), 1, known.sum())
+        return bool(ratio < _CLEARLY_NEARER and chdtr(freedom, ratio * freedom) < _TOO_ALIKE)
 
     @cached
     def _novelty(self) -> NoveltyScorer:

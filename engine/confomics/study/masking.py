@@ -3,6 +3,7 @@
 import numpy as np
 
 from confomics.arrays import Bools, Floats, Ints, Matrix
+from confomics.data.dataset import take
 from confomics.models.transforms import mid_ranks, transform
 from confomics.study.encoding import Encoding, Treatment, spans
 
@@ -11,6 +12,11 @@ _FEWEST_FOR_A_PROFILE = 10
 
 def block_spans(encoding: Encoding) -> list[slice]:
     return spans([one.block for one in encoding.treatments])
+
+
+def column_symbols(encoding: Encoding) -> tuple[str, ...]:
+    """Of the columns that the encoding gives, up to the clinical ones."""
+    return take(encoding.symbols, encoding.kept[encoding.kept < len(encoding.symbols)])
 
 
 def lacking_columns(encoding: Encoding, lacking: Bools) -> Bools:

@@ -12,12 +12,15 @@ from confomics.methods import INDUCTIVE
 from confomics.methods.calibrated import CalibratedPredictor, calibrated
 from confomics.methods.method import Repeat
 from confomics.methods.problem import Problem
+from confomics.models.scaling import standardise
+from confomics.models.targets import relevance
 from confomics.outcomes.evidence import Evidence, gathered
 from confomics.outcomes.kind import Room
 from confomics.planning.conditions import separate_patients, unconfounded
 from confomics.planning.counting import class_sizes, recount
-from confomics.planning.local_labels import calibrators_needed, local_support
+from confomics.planning.local_labels import calibrators_needed, label_goals, local_support
 from confomics.progress import SILENT, Progress
+from confomics.results.calibrators import Calibrators, keep_calibrators
 from confomics.results.conditions import Condition, Conditions
 from confomics.results.features import FeatureUse
 from confomics.results.model import Model, PatientData, model_id
@@ -40,7 +43,7 @@ from confomics.workflows.predict import new_cohort
 from confomics.workflows.record import record
 from confomics.workflows.share import figures
 
-__all__ = ["AdoptSpec", "Adopted", "adopt", "local_support"]
+__all__ = ["AdoptSpec", "Adopted", "adopt", "check_adoption", "label_goals", "local_support"]
 
 _USUAL = AdoptSpec()
 _FOLDS = 5
@@ -74,7 +77,19 @@ def adopt(model: Model, dataset: Dataset, use: AdoptSpec = _USUAL, progress: Pro
         step = progress.part(0.9, 1, "Answering the unlabelled samples")
         parts.append(screened_cohort("unlabelled", local, unknown, gathered(evidence, unknown), step))
     findings = [*site.findings, *_not_aligned(site, use, before)]
-    return Adopted(record(Adoption, adopted, study.spec, [dataset], parts, findings, before=before), adopted)
+    run = record(Adoption, adopted, study.spec, [dataset], parts, findings, before=before)
+    return Adopted(replace(run, matches=site.matches), adopted)
+
+
+def check_adoption(model: Model, dataset: Dataset, use: AdoptSpec) -> tuple[Finding, ...]:
+    """What an adoption would do with these samples, or a refusal. Nothing is fitted."""
+    site = local_site(model, dataset, use)
+    plan = Finding("adoption-plan", "info", site.plan_words)
+    calibrating = len(np.unique(site.study.samples.patients[site.split.calibrating]))
+    if (lacking := calibrators_needed(model.spec.highest_level) - calibrating) > 0:
+        message = f"{site.plan_words} That is {lacking:,} too few, so the model may rule nothing out."
+        plan = Finding("too-few-samples", "warning", message, local_support(model))
+    return plan, *site.seen_by_parent.findings, *site.findings
 
 
 def _encoding(site: LocalSite) -> Encoding:
@@ -157,6 +172,7 @@ def _model(
     shown, feature_use = _shown(site, values)
     outdated = small_classes(parent.spec, parent.plan, parent.counts)
     local = encoding.match(study.dataset).values(np.arange(len(encoding.features)))[rows]
+    seen = _seen(site, encoding, values, shown)
     calibrating = places(study.drawn, site.split.calibrating) if len(study.drawn) == len(rows) else None
     return replace(
         parent,
@@ -181,8 +197,23 @@ def _model(
             *(one for one in parent.findings if one not in outdated),
             *small_classes(study.spec, plan, counts),
         ),
-        patient_data=PatientData(_seen(site, encoding, values, shown), calibrating, None, None),
+        patient_data=PatientData(
+            seen, calibrating, None, None, _calibrators(site, encoding, problem, predictor)
+        ),
+        fallbacks=(),
     )
+
+
+def _calibrators(
+    site: LocalSite, encoding: Encoding, problem: Problem, predictor: CalibratedPredictor
+) -> Calibrators | None:
+    study = site.study
+    width = len(encoding.features) + sum(len(one.names) for one in encoding.covariates)
+    values = problem.values
+    if len(encoding.kept) < width:
+        values = replace(encoding, kept=np.arange(width)).apply(encoding.match(study.dataset))
+    merit = relevance(standardise(values, study.drawn)[0], study.target(study.drawn).fenced())
+    return keep_calibrators(predictor, replace(problem, values=values), site.split.calibrating, merit)
 
 
 def _counts(site: LocalSite, plan: Plan) -> Counts:
@@ -221,7 +252,7 @@ def _seen(site: LocalSite, encoding: Encoding, values: Matrix, shown: Ints) -> S
 
 
 def _not_aligned(site: LocalSite, use: AdoptSpec, before: Cohort) -> list[Finding]:
-    if len(site.split.aligning) or not (before.shift and before.shift.detected):
+    if site.study.spec.own_scores or len(site.split.aligning) or not (before.shift and before.shift.detected):
         return []
     message = (
         "The local samples differ from the training data, and the features were not aligned to them. The "

@@ -6,7 +6,6 @@ import numpy as np
 
 from confomics.arrays import Bools
 from confomics.data.dataset import Dataset, take
-from confomics.data.edit import as_annotations
 from confomics.data.matching import Matching
 from confomics.findings import Finding, Refusal, counted, listing
 from confomics.methods.calibrated import CalibratedPredictor
@@ -14,12 +13,13 @@ from confomics.options import AUTO, automatic_or, check_options, option
 from confomics.outcomes.scorer import Scorer
 from confomics.outcomes.texts import annotation
 from confomics.planning.local_labels import LocalSplit, local_split, local_support
+from confomics.results.matches import Matches, matches_of
 from confomics.results.model import Model
-from confomics.study.samples import find_groups, in_id_order, read_samples, with_matches
+from confomics.study.samples import find_groups, in_id_order, read_samples
 from confomics.study.spec import UseSpec
 from confomics.study.study import FEWEST_PATIENTS, Study
-from confomics.workflows.intake import Intake, empty_columns, local_spec
-from confomics.workflows.predict import refuse_repeats_in_a_batch
+from confomics.workflows.intake import Intake, empty_columns, local_spec, matched
+from confomics.workflows.predict import TRAINING_COHORT, refuse_repeats_in_a_batch
 
 
 @dataclass(frozen=True)
@@ -61,6 +61,11 @@ class LocalSite:
         return np.append(self.measured, True)[kept.clip(max=len(self.measured))]
 
     @property
+    def matches(self) -> Matches | None:
+        parent = self.seen_by_parent
+        return matches_of(parent.matching, parent.model.encoding.symbols, ~self.measured)
+
+    @property
     def plan_words(self) -> str:
         """What the local patients are used for."""
         patients, split = self.study.samples.patients, self.split
@@ -89,18 +94,14 @@ class LocalSite:
 
 
 def local_site(model: Model, dataset: Dataset, use: AdoptSpec) -> LocalSite:
-    dataset = with_matches(
-        as_annotations(dataset, [*model.columns, *filter(None, [use.patient])]), use.matched
-    )
-    matching = model.encoding.match(dataset)
-    for covariate in model.encoding.covariates:
-        covariate.refuse_other_meanings(dataset, np.arange(len(dataset.samples)))
+    matching = matched(model, dataset, use)
+    dataset = matching.dataset
     spec, findings = local_spec(model, dataset, use)
     samples = read_samples(dataset, spec, model.plan.outcome, model.groups)
     values = model.encoding.apply(_readable(model, matching))
     data = Intake(model, spec, matching, samples, values, (*matching.findings, *findings))
     study = _local_study(data, use)
-    split, measured = local_split(study, align=not use.frozen), matching.found
+    split, measured = local_split(study, align=not (use.frozen or model.spec.own_scores)), matching.found
     if len(split.aligning):  # Those who calibrate have no say in what is read.
         measured = ~empty_columns(matching.values(np.arange(len(model.features)))[split.aligning])
     site = LocalSite(data, study, split, measured)
@@ -160,6 +161,8 @@ def _local_study(data: Intake, use: AdoptSpec) -> Study:
     if len(again := data.seen_before(labelled)):
         message = f"The model has already seen the samples {listing(take(dataset.samples, again))}."
         raise Refusal("training-samples-again", message, "Recalibrate on new samples only.")
+    if data.is_the_training_cohort(np.concatenate([labelled, unlabelled])):
+        raise Refusal(TRAINING_COHORT.code, TRAINING_COHORT.message, TRAINING_COHORT.remedy)
     refuse_repeats_in_a_batch(data, labelled)
     outcome = model.plan.outcome.on_scale_of(parent_fit(model)).at_new_site(truth, labelled)
     excluded = int(np.count_nonzero(~truth.eligible))

@@ -7,10 +7,11 @@ import numpy as np
 from confomics.arrays import Ints
 from confomics.conformal.calibration import Tilt
 from confomics.data.dataset import Dataset
-from confomics.findings import Refusal
+from confomics.findings import Finding, Refusal
 from confomics.methods.calibrated import CalibratedPredictor
 from confomics.outcomes.evidence import Evidence, offered_levels
 from confomics.progress import SILENT, Progress
+from confomics.results.conditions import failed
 from confomics.results.model import Model
 from confomics.results.runs import Prediction
 from confomics.shift.weights import FEWEST_TO_WEIGHT, density_ratios
@@ -20,6 +21,13 @@ from confomics.workflows.intake import Intake, take_in
 from confomics.workflows.record import record
 
 _USUAL = PredictSpec()
+TRAINING_COHORT = Finding(
+    "training-samples-again",
+    "warning",
+    "The means of these samples lie nearer to those of the training data than other patients' could, so the "
+    "model has already seen many of them.",
+    "Use new samples only.",
+)
 
 
 def predict(
@@ -40,6 +48,9 @@ def new_cohort(data: Intake, rows: Ints, weighted: bool, progress: Progress) -> 
         _weighted(data, rows, answering) if weighted else (evidence_for(data, rows, answering), None)
     )
     answered = screened_cohort("new", data, rows, evidence, progress.part(0.8, 1, "Testing for a shift"))
+    if data.is_the_training_cohort(rows):
+        conditions = replace(answered.cohort.conditions, separate_patients=failed(TRAINING_COHORT))
+        answered = replace(answered, cohort=replace(answered.cohort, conditions=conditions))
     if not weighted:
         return answered
     # The weights are there to make up for a shift, so that one is no longer a reason to give up.
@@ -71,7 +82,7 @@ def _weighted(data: Intake, rows: Ints, progress: Progress) -> tuple[Evidence, f
         raise Refusal(
             "bad-setting",
             "Weighting needs an inductive model with its patients' data, made from one sample per patient "
-            "and without batch control.",
+            "and without batch control, and samples that have all its features.",
             "Run the analysis again with those settings, or predict without weights.",
             ("weighted",),
         )

@@ -180,7 +180,7 @@ def test_adoption_says_how_many_are_needed(random):
     data = cohort(random, 60, 20)
     model, few = analyse(data, AnalysisSpec("y")).model, cohort(random, 12, 20, prefix="L")
     assert "20 labelled local patients" in local_support(model)
-    assert [goal.patients for goal in label_goals(model)][:2] == [20, 28]
+    assert [goal.patients for goal in label_goals(model.spec, ())][:2] == [20, 28]
     assert "too-few-samples" in codes(findings_at(adopt(model, few).run, 0.95))
     with pytest.raises(Refusal, match="already seen"):
         adopt(model, data)

@@ -1,9 +1,11 @@
-"""What a model gains when a site adopts it."""
+"""What is kept where a model meets another site."""
 
 from confomics.shift.unmeasured import PaddedFit
-from confomics.storage.schema import TEXTS, Added, Many, Record, bools
+from confomics.storage.schema import TEXT, TEXTS, Added, Many, Record, bools
 from confomics.storage.schemas.fits import FITTED
 from confomics.storage.schemas.model import ENCODING
+from confomics.storage.schemas.shift import MOVED_FEATURE
 
 FITTED.admit(Record("padded", PaddedFit, parent=FITTED, measured=bools("features")))
 ENCODING.add(sources=Added(Many(TEXTS), []))
+MOVED_FEATURE.add(symbol=Added(TEXT, ""))
