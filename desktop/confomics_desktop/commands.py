@@ -7,8 +7,8 @@ from typing import Any
 
 from PySide6.QtCore import QPoint, Qt
 
-from confomics import SUFFIX, Entry, Progress
-from confomics.report import describe_comparisons, describe_model
+from confomics import SUFFIX, Entry, History, Progress
+from confomics.report import describe_comparisons, describe_history, describe_model
 from confomics.workflows.examples import Example
 from confomics_desktop import recipes
 from confomics_desktop.desk import Desk
@@ -85,6 +85,7 @@ class Commands(ProjectCommands):
                 lambda step: describe_model(project.model(entry.id, step)),
                 partial(ModelPage, self._uses_of_a_model()),
             ),
+            "history": (lambda step: describe_history(project.load(entry.id, History, step)), ReportPage),
             "comparisons": (
                 lambda progress: describe_comparisons(project.comparisons(entry.id, progress)),
                 ReportPage,

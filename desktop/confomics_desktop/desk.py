@@ -65,7 +65,7 @@ class Desk:
     def with_model(self, then: Callable[[Item[Model]], object]) -> None:
         """The model that is shown or belongs to what is shown; from elsewhere, the latest."""
         shown = self.shown
-        if shown and shown.kind in ("model", "analysis"):
+        if shown and shown.kind in ("model", "analysis", "history"):
             entry = shown if shown.kind == "model" else self.workspace.entry(shown.model_id)
         else:
             entry = self.workspace.entries("model")[-1]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from confomics import Dataset, Model, Progress, Project, Run
+from confomics import Dataset, Model, Progress, Project, Run, entered
 from confomics_desktop.history import with_count
 from confomics_desktop.wording import DIFFERENCE, qualified
 
@@ -61,13 +61,15 @@ def save_products(project: Project, products: Sequence[Product], progress: Progr
         dataset_id = save_dataset(project, product.dataset, progress)
         new_id = save_dataset(project, product.new, progress)
         if isinstance(result.content, Run):
+            name = free_name(project, "analysis", result.name)
+            used_id, delivery = product.used_model and product.used_model.id, product.new and product.new.name
             entry = project.add_analysis(
-                with_count(project, result.content),
+                with_count(project, entered(project, used_id, result.content, delivery or name)),
                 model.content if model else None,
-                free_name(project, "analysis", result.name),
+                name,
                 dataset_id=dataset_id,
                 new_dataset_id=new_id,
-                model_id=product.used_model.id if product.used_model else None,
+                model_id=used_id,
                 parent_id=product.parent_id,
                 progress=progress,
             )

@@ -75,7 +75,9 @@ class ProjectCommands:
         if related:
             detail += " What was made from it can still be opened, and holds sample ids and values."
             offer.setText(f"Also delete the {counted(len(related), 'item')} made from it")
-        elif entry.run_kind != "prediction" and (model := self.workspace.entry(entry.model_id)):
+        elif entry.run_kind in ("analysis", "recalibration") and (
+            model := self.workspace.entry(entry.model_id)
+        ):
             related = (model,)
             offer.setText("Also delete its model, which works without it")
         if confirm(

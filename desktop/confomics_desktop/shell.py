@@ -27,6 +27,7 @@ _SECTIONS = (
     ("dataset", "Datasets", "dataset"),
     ("analysis", "Analyses", "analysis"),
     ("model", "Models", "model"),
+    ("history", "Monitoring", "waiting"),
     ("comparisons", "Comparisons", "comparison"),
 )
 _PAGES_KEPT = 4  # They keep their tab and level, and let an export finish.

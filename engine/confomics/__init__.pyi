@@ -40,6 +40,7 @@ from confomics.progress import Progress as Progress
 from confomics.results.claims import claim as claim
 from confomics.results.claims import findings_at as findings_at
 from confomics.results.claims import model_claim as model_claim
+from confomics.results.history import History as History
 from confomics.results.model import Model as Model
 from confomics.results.plan import Plan as Plan
 from confomics.results.runs import Adoption as Adoption
@@ -50,6 +51,9 @@ from confomics.shift.comparison import Comparison as Comparison
 from confomics.storage.entry import SUFFIX as SUFFIX
 from confomics.storage.entry import Entry as Entry
 from confomics.storage.entry import Kind as Kind
+from confomics.storage.histories import entered as entered
+from confomics.storage.histories import history_entry as history_entry
+from confomics.storage.histories import save_history as save_history
 from confomics.storage.model_file import load_model as load_model
 from confomics.storage.model_file import patient_data_path as patient_data_path
 from confomics.storage.model_file import save_model as save_model

@@ -18,6 +18,7 @@ _COMMANDS = {
     "analyse": "fit and evaluate a model, and write its regions and report",
     "predict": "answer new samples with a saved model",
     "recalibrate": "adopt a saved model at a new site",
+    "monitor": "answer samples as a sequence, and watch it for a drift",
     "compare": "test two datasets, or the batches of one, for a shift",
 }
 REFUSED, INTERRUPTED = 2, 130

@@ -29,6 +29,10 @@ def a_dataset_shown(entries: Sequence[Entry], shown: Entry | None) -> bool:
     return shown is not None and shown.kind == "dataset"
 
 
+def a_history_shown(entries: Sequence[Entry], shown: Entry | None) -> bool:
+    return shown is not None and shown.kind == "history"
+
+
 def two_results(entries: Sequence[Entry], shown: Entry | None) -> bool:
     return sum(entry.kind == "analysis" for entry in entries) > 1
 
@@ -96,6 +100,20 @@ WORKFLOWS = (
             icon="folder",
             explanation="Save it as a file that a colleague can open.",
         ),
+    ),
+    (
+        Workflow(
+            "&Monitor the model",
+            "monitor:show",
+            a_model,
+            button_on=("prediction",),
+            more_on=("model",),
+            short_title="Monitor",
+            icon="waiting",
+            explanation="See all that it has answered, and any drift.",
+        ),
+        Workflow("Add &outcomes…", "monitor:outcomes", a_history_shown, button_on=("history",)),
+        Workflow("Record the ca&use…", "monitor:cause", a_history_shown, button_on=("history",)),
     ),
     (
         Workflow(
