@@ -68,6 +68,8 @@ def _readers(folder: Path) -> None:
         read = load_dataset([path])
         same_names = (read.samples, read.features) == (cohort.samples, cohort.features)
         _expect(same_names and np.allclose(read.values, cohort.values), f"the written data in {path.name}")
+    (path := folder / "ensembl.csv").write_text("gene,S1,S2\nENSG00000141510,1.5,2\nENSG00000146648,3,4\n")
+    _expect(load_dataset([path]).symbols == ("TP53", "EGFR"), "symbols from the gene table")
     for example in EXAMPLES:
         _expect(example.load()[0].values.size, f"data in the example {example.key}")
 

@@ -7,7 +7,11 @@ from pathlib import Path
 
 import h5py
 import numpy as np
+import pandas as pd
+import pyreadstat
 import xlsxwriter
+from arro3.core import Array, DataType, Table
+from arro3.io import write_parquet
 
 from confomics import Dataset
 
@@ -52,7 +56,14 @@ def write_in_every_format(cohort: Dataset, folder: Path) -> list[Path]:
         for number, row in enumerate((header, *body)):
             sheet.write_row(number, 0, row)
     _write_h5ad(cohort, folder / "anndata.h5ad")
-    return [folder / name for name in (*contents, "workbook.xlsx", "anndata.h5ad")]
+    frame = pd.DataFrame(cohort.values.T.astype(float), columns=cohort.samples)
+    frame.insert(0, "gene", cohort.features)
+    pyreadstat.write_sav(frame, folder / "spss.sav")
+    columns = {name: Array(cells, DataType.string()) for name, *cells in zip(header, *body, strict=True)}
+    write_parquet(Table.from_pydict(columns), folder / "table.parquet")
+    return [
+        folder / name for name in (*contents, "workbook.xlsx", "anndata.h5ad", "spss.sav", "table.parquet")
+    ]
 
 
 def _text(rows: list[list[str]], separator: str) -> str:
