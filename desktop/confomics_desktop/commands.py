@@ -19,6 +19,7 @@ from confomics_desktop.pages.entry import Action, EntryPage, action_menu
 from confomics_desktop.pages.model import ModelPage, Use
 from confomics_desktop.pages.report import ReportPage
 from confomics_desktop.pages.results import ResultsPage
+from confomics_desktop.pages.results_why import stored_behind
 from confomics_desktop.products import MODEL_SUFFIX
 from confomics_desktop.project_commands import ProjectCommands
 from confomics_desktop.shell import Shell
@@ -79,7 +80,7 @@ class Commands(ProjectCommands):
             "dataset": (partial(project.dataset, entry.id), DatasetPage),
             "analysis": (
                 lambda step: with_count(project, project.run(entry.id, step)),
-                ResultsPage,
+                partial(ResultsPage, behind=partial(stored_behind, project, entry.id)),
             ),
             "model": (
                 lambda step: describe_model(project.model(entry.id, step)),

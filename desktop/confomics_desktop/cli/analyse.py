@@ -8,7 +8,13 @@ from confomics import AnalysisSpec, Refusal, load_dataset
 from confomics.workflows.analyse import analyse
 from confomics_desktop.cli.data_options import read_options
 from confomics_desktop.cli.ledger import with_count
-from confomics_desktop.cli.results import WITH_MODEL, add_input_and_output, prepare_folder, write_results
+from confomics_desktop.cli.results import (
+    WITH_MODEL,
+    add_explaining,
+    add_input_and_output,
+    prepare_folder,
+    write_results,
+)
 from confomics_desktop.cli.spec_options import add_spec_options, spec_from
 
 
@@ -19,6 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--new", nargs="+", action="extend", default=[], type=Path, metavar="DATA", help="a second cohort"
     )
     parser.add_argument("--new-samples", action="append", default=[], type=Path, metavar="SHEET")
+    add_explaining(parser)
 
 
 def execute(args: argparse.Namespace) -> None:
@@ -39,4 +46,5 @@ def execute(args: argparse.Namespace) -> None:
         else None
     )
     analysis = analyse(dataset, spec, progress.part(0.2, 0.9), new)
-    write_results(args, with_count(analysis.run), analysis.model)
+    behind = (analysis.model, [dataset, *([new] if new else [])]) if args.explain else None
+    write_results(args, with_count(analysis.run), analysis.model, behind)

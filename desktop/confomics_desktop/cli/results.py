@@ -22,7 +22,7 @@ from confomics import (
 from confomics_desktop.cli.data_options import add_data_options, read_options
 
 MODEL_FILE = "model.cfm"
-RESULT_FILES = ("predictions.csv", "summary.json", "report.pdf")
+RESULT_FILES = ("predictions.csv", "summary.json", "report.pdf", "contributions.csv")
 PATIENT_DATA_FILE = patient_data_path(Path(MODEL_FILE)).name
 WITH_MODEL = (*RESULT_FILES, MODEL_FILE, PATIENT_DATA_FILE)
 
@@ -41,6 +41,10 @@ def add_input_and_output(parser: argparse.ArgumentParser) -> None:
         "--out", required=True, type=Path, metavar="DIR", help="earlier results there are replaced"
     )
     add_data_options(parser)
+
+
+def add_explaining(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--explain", action="store_true", help="also write why each sample got its score")
 
 
 def add_model_and_data(parser: argparse.ArgumentParser) -> None:
@@ -69,14 +73,19 @@ def model_and_data(args: argparse.Namespace, outputs: Sequence[str]) -> tuple[Mo
     return model, load_dataset(args.data, args.samples, read_options(args, columns, model.features), reading)
 
 
-def write_results(args: argparse.Namespace, run: Run, model: Model | None = None) -> None:
+def write_results(
+    args: argparse.Namespace,
+    run: Run,
+    model: Model | None = None,
+    behind: tuple[Model, Sequence[Dataset]] | None = None,
+) -> None:
     # Qt is slow to import, and a refused input should not wait for it.
     from confomics_desktop.renderers.outputs import write_outputs
 
     terminal, names = args.terminal, WITH_MODEL if model else RESULT_FILES
     terminal.progress.part(0.9, 1, "Writing the report").report(0)
     with replacing_together(args.out, names) as draft:
-        write_outputs(run, draft)
+        write_outputs(run, draft, behind=behind)
         if model:
             save_model(model, draft / MODEL_FILE, patient_data=True)
         written = [name for name in names if (draft / name).exists()]

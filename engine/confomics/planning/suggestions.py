@@ -13,6 +13,7 @@ from confomics.outcomes import KINDS, foreign_options
 from confomics.outcomes.evidence import offered_levels
 from confomics.outcomes.texts import annotation, meanings, to_number
 from confomics.planning.proposal import Proposal
+from confomics.results.runs import Run
 from confomics.study.spec import NO_COLUMN, AnalysisSpec
 from confomics.study.study import completed, kind_for
 
@@ -45,7 +46,7 @@ def other_kinds_options(task: str) -> frozenset[str]:
     return foreign_options(KINDS[task])
 
 
-def supported_levels(proposal: Proposal) -> dict[str, float]:
+def supported_levels(proposal: Proposal | Run) -> dict[str, float]:
     """The highest level that each class could have as its own, or 0."""
     plan, counts = proposal.plan, proposal.counts
     needs = {level: plan.method.patients_needed(level, counts.folds) for level in offered_levels(0.5)}
