@@ -3,8 +3,12 @@
 from confomics_desktop.wizards.kinds.classes import ClassControls
 from confomics_desktop.wizards.kinds.controls import KindControls
 from confomics_desktop.wizards.kinds.number import NumberControls
+from confomics_desktop.wizards.kinds.ordered import OrderedControls
+from confomics_desktop.wizards.kinds.survival import SurvivalControls
 
 KINDS: dict[str, type[KindControls]] = {
     "classes": ClassControls,
+    "ordered": OrderedControls,
     "number": NumberControls,
+    "survival": SurvivalControls,
 }
