@@ -9,6 +9,7 @@ from confomics.planning.own_model import seen_condition
 from confomics.results.conditions import Condition, Conditions, failed
 from confomics.study.encoding import Encoding
 from confomics.study.recognition import ALIKE_BUT_APART
+from confomics.study.samples import one_per_patient
 from confomics.study.study import Study
 
 _LONGEST_SHORTLIST = 10_000
@@ -62,7 +63,12 @@ def blind_features(study: Study, encoding: Encoding) -> Condition:
     if 0 < len(dataset.features) <= _LONGEST_SHORTLIST:
         measured = encoding.narrowed(np.arange(len(dataset.features)))
         values = measured.apply(measured.match(dataset))
-        if finding := preselection(values, study.drawn, study.target(study.drawn)):
+        # A list is chosen on all samples, and shows best on all.
+        tested = study.held_out[
+            study.samples.truth.labelled[study.held_out] & (study.strata[study.held_out] >= 0)
+        ]
+        rows = np.append(study.drawn, one_per_patient(tested, study.samples.patients, spec.seed))
+        if finding := preselection(values, rows, study.target(rows)):
             return failed(finding)
     return Condition(
         "established", "The features show no sign of a shortlist, and every fit selects its own."

@@ -1,22 +1,26 @@
-"""Two checks of a labelled cohort: is the model better than none, and does it fit all parts alike?"""
+"""Checks of a labelled cohort: is the model better than none, does it fit all parts, and is it covered?"""
 
+import math
 from dataclasses import replace
 
 import numpy as np
 
 from confomics.arrays import Floats, Ints, places
-from confomics.findings import Finding, listing
+from confomics.findings import Finding, listing, percent
 from confomics.methods.method import Fit
 from confomics.methods.problem import Problem
 from confomics.models.transforms import mid_ranks
 from confomics.outcomes.kind import Outcome
 from confomics.planning.proposal import Proposal
 from confomics.progress import Progress
+from confomics.results.conditions import Conditions, failed
+from confomics.results.model import Model
 from confomics.results.runs import Baseline, Cohort, ExchangeabilityTest
 from confomics.study.samples import one_per_patient
 from confomics.study.spec import AnalysisSpec
 
 UNEVEN_FIT = 0.01
+_TOO_MANY_MISSES = 0.002
 _ORDER_BLOCKS = 4
 _MOST_BATCHES = 20
 _SMALLEST_BATCH = 5
@@ -48,6 +52,40 @@ def baseline(proposal: Proposal, problem: Problem, fit: Fit, progress: Progress)
 def baseline_findings(compared: Baseline) -> list[Finding]:
     words = _VERDICTS.get(compared.verdict)
     return [Finding("no-better-than-baseline", "warning", *words)] if words else []
+
+
+def after_the_outcomes(cohort: Cohort, model: Model) -> Conditions:
+    """A new cohort's conditions. Its own outcomes can refute a guarantee that no test of features would."""
+    spec, outcome, counts = model.spec, model.plan.outcome, model.counts
+    if cohort.conditions.status == "void" or np.isnan(cohort.truth).all():
+        return cohort.conditions
+    answers = outcome.answers(
+        cohort.evidence, cohort.truth, cohort.withheld, cohort.batches, spec, spec.confidence
+    )
+    rows = one_per_patient(np.flatnonzero(answers.known), cohort.patients, spec.seed)
+    level = outcome.promise(spec, spec.confidence, counts.class_calibrating).level
+    missed = int(np.count_nonzero(~answers.covered[rows]))
+    calibrating = min(pool.calibrating for pool in counts.pools)
+    if _chance_of_missing(missed, len(rows), calibrating, level) > _TOO_MANY_MISSES:
+        return cohort.conditions
+    message = (
+        f"The answer missed the known outcome of {missed:,} of {len(rows):,} new patients, which is more "
+        f"than chance allows at {percent(level)}."
+    )
+    remedy = "Check that the outcome is coded as in training, then adopt the model on these samples."
+    return replace(
+        cohort.conditions, same_population=failed(Finding("coverage-refuted", "warning", message, remedy))
+    )
+
+
+def _chance_of_missing(missed: int, patients: int, calibrating: int, level: float) -> float:
+    """At least so many. One model's own rate of misses has a beta law, so the count is beta-binomial."""
+    from scipy.special import betaln
+
+    rate = max(1, math.floor((calibrating + 1) * (1 - level) + 1e-9))
+    rest, counts = max(1, calibrating + 1 - rate), np.arange(missed, patients + 1)
+    ways = -math.log(patients + 1) - betaln(counts + 1, patients - counts + 1)
+    return float(np.exp(ways + betaln(counts + rate, patients - counts + rest) - betaln(rate, rest)).sum())
 
 
 def check_exchangeability(
