@@ -6,7 +6,7 @@ from typing import Any, Literal, get_type_hints
 from PySide6.QtWidgets import QLineEdit
 
 from confomics import Dataset, Finding, Model, PredictSpec, Refusal, UseSpec, counted, listing, options_of
-from confomics.workflows.adopt import AdoptSpec, local_support
+from confomics.workflows.adopt import AdoptSpec, check_adoption, label_goals, local_support
 from confomics.workflows.intake import missing_features, take_in
 from confomics.workflows.unknown_values import UnknownValues, of_model
 from confomics_desktop import recipes
@@ -59,9 +59,15 @@ class FitStep(Step):
         self._rest = Form(FACT_WIDTH, patient=self.patient, name=self.name)
         about = Card("Model and samples", self._about, self._rest)
         match = Card("Do they match?", self._verdict, self._refit, self.values, self.findings)
-        self.setLayout(column(scrolling(halves([about, self._more_options()], [match]))))
+        self.setLayout(
+            column(
+                scrolling(
+                    halves([about, *([self._goals()] if self._adopt else []), self._more_options()], [match])
+                )
+            )
+        )
         self._fit.changed.connect(self._show_fit)
-        for control in (self.patient, self.values):
+        for control in (self.patient, self.values, *self.options.values()):
             control.changed.connect(self._assess)
         self.shared.changed.connect(self.changed)
 
@@ -104,6 +110,12 @@ class FitStep(Step):
         self.patient.set_options([(None, "Find it in the data"), NO_PATIENT_COLUMN, *columns])
         self.shared.choose(False)
         self._assess()
+
+    def _goals(self) -> Fold:
+        model = self._model.content
+        goals = label_goals(model.spec, model.counts.class_patients)
+        rows = [(counted(one.patients, "patient"), f"{one.goal}. {one.note}") for one in goals]
+        return Fold("How many labels, for what", Card("", facts(rows)))
 
     def _more_options(self) -> Fold:
         """All that the spec declares beyond the patient and the matches."""
@@ -149,7 +161,8 @@ class FitStep(Step):
         clear(self._verdict)
         self._refit.setVisible(bool(fit and fit.missing and self._can_refit))
         if fit:
-            add(self._verdict, self._features_notice(fit))
+            if not self._adopt:  # An adoption works on whatever the site measures.
+                add(self._verdict, self._features_notice(fit))
             if self.values.show_values(fit.unknown):
                 self._assess()
         asking = self.values.obstacle() or not all(choice.answered for choice in self.matches.values())
@@ -160,7 +173,7 @@ class FitStep(Step):
     def _features_notice(self, fit: Fit) -> Notice:
         needed = counted(len(self._model.content.needed), "feature")
         if not fit.missing:
-            return Notice("good", f"The model needs {needed}, and these samples have what it needs.")
+            return Notice("good", f"The model needs {needed}, and it can answer these samples.")
         remedy = (
             "Add the right file, or tick the box below to learn the model again without them."
             if self._can_refit
@@ -201,8 +214,11 @@ class ApplyModelWizard(Wizard):
 
 
 def _assessed(model: Model, dataset: Dataset, use: UseSpec) -> Fit:
-    missing, unknown = missing_features(model, dataset), of_model(model, dataset)
+    missing = () if isinstance(use, AdoptSpec) else missing_features(model, dataset)
+    unknown = of_model(model, dataset)
     try:
+        if isinstance(use, AdoptSpec):
+            return Fit(missing, unknown, check_adoption(model, dataset, use))
         return Fit(missing, unknown, () if missing else take_in(model, dataset, use).findings)
     except Refusal as refusal:
         return Fit(missing, unknown, (refusal.finding,))
