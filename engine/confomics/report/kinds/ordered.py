@@ -11,7 +11,7 @@ from confomics.report.document import Column
 from confomics.report.groups import as_objects
 from confomics.report.kinds import regions
 from confomics.report.kinds.classes import ClassView
-from confomics.report.kinds.view import Measure
+from confomics.report.kinds.view import Effect, Measure
 
 
 class OrderedView(ClassView):
@@ -35,6 +35,10 @@ class OrderedView(ClassView):
         if labels[-1] == highest:
             return f"{labels[0]} or higher"
         return f"{labels[-1]} or lower" if labels[0] == lowest else f"{labels[0]} to {labels[-1]}"
+
+    @property
+    def effect(self) -> Effect:
+        return Effect(self.outcome.effect_name, sides=(self.outcome.classes[0], self.outcome.classes[-1]))
 
     def measures(self) -> list[Measure]:
         narrowed = np.mean(self.regions.any(axis=1) & ~self.regions.all(axis=1))

@@ -1,6 +1,6 @@
 """A time to an event: two classes at a horizon, of which some patients' is unknown, and a time outlived."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, ClassVar
 
@@ -31,7 +31,7 @@ from confomics.report.export.records import estimate_record
 from confomics.report.groups import Parts
 from confomics.report.kinds.classes import ClassView
 from confomics.report.kinds.survival_curves import at_risk_table, curves_figure
-from confomics.report.kinds.view import Measure
+from confomics.report.kinds.view import Effect, Measure
 from confomics.report.remembering import remembered
 from confomics.results.runs import Cohort
 
@@ -158,6 +158,10 @@ class SurvivalView(ClassView):
         curves = replace(curves_figure(self.outcome, observed, self.by_answer), wide=True)
         return [Paragraph(text), curves, at_risk_table(self.outcome, observed, self.by_answer)]
 
+    @property
+    def effect(self) -> Effect:
+        return Effect(self.outcome.effect_name, sides=self.outcome.classes[::-1])
+
     def make_events(self) -> list[Event]:
         single, when = self.of_kind("single"), self.outcome.when
         followed = self.cohort.observed[self.followed]
@@ -235,6 +239,16 @@ class SurvivalView(ClassView):
         return self.events[:1]
 
 
+@dataclass(frozen=True, eq=False)
+class _WideRange(Range):
+    among_known: Floats
+
+    @property
+    def merged(self) -> Floats:
+        """The middle of so wide a range would mostly reflect how many were lost."""
+        return self.among_known.clip(self.low, self.high)
+
+
 class _CensoredReading(EventReading):
     """Its range runs from none of the lost having the event to all of them, and picks reckon with none."""
 
@@ -256,7 +270,8 @@ class _CensoredReading(EventReading):
     @cached
     def range(self) -> Range | None:
         fewest, most = (one.study_range for one in self._extremes)
-        return fewest and most and Range(fewest.low, most.high)
+        known = self.study_range
+        return fewest and most and known and _WideRange(fewest.low, most.high, known.merged)
 
     @cached
     def picks(self) -> Picks | None:
