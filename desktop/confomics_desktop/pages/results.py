@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QLayout, QSlider, QTabBar, QTabWidget
+from PySide6.QtWidgets import QComboBox, QLayout, QSizePolicy, QSlider, QTabBar, QTabWidget
 
 from confomics import SILENT, Finding, Ints, Progress, Refusal, Run, percent
 from confomics.report import (
@@ -128,6 +128,7 @@ class ResultsPage(ExportingPage):
     def _heading(self) -> QLayout:
         """The tabs have a bar of their own, which keeps its width when the question is opened below it."""
         self.tabs.tabBar().hide()
+        self.tabs.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
         self._tab_bar.setAccessibleName("Parts of the results")
         self._tab_bar.setDrawBase(False)
         self._tab_bar.setExpanding(False)

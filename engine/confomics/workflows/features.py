@@ -1,6 +1,6 @@
 """Looking over a study's features: which are unusable, which follow the outcome, and which the model uses."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -130,9 +130,7 @@ def most_used(
     )
 
 
-def volcano(
-    found: Survey, encoding: Encoding, shown: Ints, problem: Problem | None = None, rows: Ints | None = None
-) -> Volcano:
+def volcano(found: Survey, encoding: Encoding, shown: Ints, problem: Problem, rows: Ints) -> Volcano:
     usable = np.flatnonzero(found.varies)
     ranked = usable[np.argsort(-found.relevance[usable], kind="stable")]
     others = ranked[_STRONGEST_DRAWN :: len(ranked) // _OTHERS_DRAWN + 1]
@@ -140,12 +138,16 @@ def volcano(
     symbols = tuple(encoding.symbols[one] if one < len(encoding.symbols) else "" for one in drawn.tolist())
     discoveries = int(np.count_nonzero(found.false_discovery <= 0.05))
     rates = found.false_discovery[drawn]
-    made = Volcano(
-        take(encoding.names, drawn), symbols, found.effects[drawn], rates, len(usable), discoveries
+    return Volcano(
+        take(encoding.names, drawn),
+        symbols,
+        found.effects[drawn],
+        rates,
+        len(usable),
+        discoveries,
+        _spreads(problem, rows, drawn),
+        _by_class(problem, rows, drawn),
     )
-    if problem is None or rows is None:
-        return made
-    return replace(made, spreads=_spreads(problem, rows, drawn), quantiles=_by_class(problem, rows, drawn))
 
 
 def _spreads(problem: Problem, rows: Ints, columns: Ints) -> Floats:
