@@ -13,7 +13,7 @@ from confomics.workflows.examples import Example
 from confomics_desktop import recipes
 from confomics_desktop.desk import Desk
 from confomics_desktop.help_window import AboutBox, HelpWindow
-from confomics_desktop.history import with_count
+from confomics_desktop.attempts import with_count
 from confomics_desktop.pages.dataset import DatasetPage
 from confomics_desktop.pages.entry import Action, EntryPage, action_menu
 from confomics_desktop.pages.model import ModelPage, Use

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from confomics import Dataset, Model, Progress, Project, Run, entered
-from confomics_desktop.history import with_count
+from confomics_desktop.attempts import with_count
 from confomics_desktop.wording import DIFFERENCE, qualified
 
 T = TypeVar("T")
