@@ -11,9 +11,9 @@ from confomics import SUFFIX, Entry, History, Progress
 from confomics.report import describe_comparisons, describe_history, describe_model
 from confomics.workflows.examples import Example
 from confomics_desktop import recipes
+from confomics_desktop.attempts import with_count
 from confomics_desktop.desk import Desk
 from confomics_desktop.help_window import AboutBox, HelpWindow
-from confomics_desktop.attempts import with_count
 from confomics_desktop.pages.dataset import DatasetPage
 from confomics_desktop.pages.entry import Action, EntryPage, action_menu
 from confomics_desktop.pages.model import ModelPage, Use

@@ -1,7 +1,7 @@
 """The engine calls behind each thing that the window can run. None of this touches a widget."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from confomics import AnalysisSpec, Dataset, Model, PredictSpec, Progress, UseSpec
 from confomics.workflows.adopt import AdoptSpec, adopt
@@ -15,15 +15,6 @@ from confomics_desktop.wording import qualified
 
 Data = Item[Dataset]
 Load = Callable[[Progress], tuple[Data, AnalysisSpec]]  # A model's training data, and its question.
-
-
-@dataclass(frozen=True)
-class Refit:
-    """Learning a model again from its training data, so that it suits other samples."""
-
-    training: Load
-    shared_only: bool
-    ranks: bool
 
 
 def renamed(dataset: Dataset, columns: Mapping[str, str]) -> Dataset:
@@ -54,9 +45,9 @@ def example(chosen: Example) -> Request:
 
 
 def application(
-    name: str, model: Item[Model], data: Data, columns: Mapping[str, str], use: UseSpec, refit: Refit | None
+    name: str, model: Item[Model], data: Data, columns: Mapping[str, str], use: UseSpec, refit: Load | None
 ) -> Request:
-    """Predict or adopt, as the type of `use` says."""
+    """Predict or adopt, as the type of `use` says. With `refit`, first learn on the shared features."""
 
     def work(progress: Progress) -> list[Product]:
         used, products, dataset = model, [], renamed(data.content, columns)
@@ -85,14 +76,11 @@ def comparison(name: str, data: Data, against: Data | str, patient: str | None) 
     return Request(name, work)
 
 
-def _refitted(model: Item[Model], new: Dataset, refit: Refit, progress: Progress) -> list[Product]:
-    (training, spec), name = refit.training(progress.quiet()), model.name
-    if refit.shared_only:
-        shared = training_for(model.content, training.content, spec, new)
-        training, name = (
-            Item(shared, qualified(training.name, "shared features")),
-            qualified(name, "shared features"),
-        )
-    if refit.ranks:
-        spec, name = replace(spec, transform="rank"), qualified(name, "ranks")
-    return list(analysis(name, training, replace(spec, weighted=False)).work(progress))
+def _refitted(model: Item[Model], new: Dataset, load: Load, progress: Progress) -> list[Product]:
+    training, spec = load(progress.quiet())
+    shared = training_for(model.content, training.content, spec, new)
+    name, data = (
+        qualified(model.name, "shared features"),
+        Item(shared, qualified(training.name, "shared features")),
+    )
+    return list(analysis(name, data, replace(spec, weighted=False)).work(progress))

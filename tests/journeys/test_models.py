@@ -130,12 +130,10 @@ def test_adopting_at_a_site_with_another_scale_and_another_column_name(analysed,
     assert not user.page.next_button.isEnabled()
     user.choose(step.matches["response"], "Ansprechen")
     assert "“patient”" in words(step.findings)
-    user.press("Advanced")
-    user.press("Refit with ranks within each sample first")
     run = user.run("Adopt")
-    assert (run.kind, run.plan.settings["transform"], run.counts.patients) == ("recalibration", "rank", 20)
-    _, ranked, adopted = user.window.workspace.entries("model")
-    assert adopted.parent_id == ranked.id
+    assert (run.kind, run.counts.patients) == ("recalibration", 20)
+    first, adopted = user.window.workspace.entries("model")
+    assert adopted.parent_id == first.id
 
 
 def test_adopting_after_a_prediction_starts_from_its_samples_if_they_have_outcomes(analysed, tmp_path):

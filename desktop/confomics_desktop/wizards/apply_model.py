@@ -53,19 +53,14 @@ class FitStep(Step):
         self._fit: Latest[Fit] = Latest(self)
         self.matches: dict[str, Choice] = {}
         self.name, self.patient, self.values = QLineEdit(), Choice(), ValueMatches()
-        self.shared, self.ranks = Switch(), Switch()
+        self.shared = Switch()
         self.findings = FindingsView()
         self._about, self._verdict, self._refit = column(), column(), Form(shared=self.shared)
         self._rest = Form(FACT_WIDTH, patient=self.patient, name=self.name)
         about = Card("Model and samples", self._about, self._rest)
         match = Card("Do they match?", self._verdict, self._refit, self.values, self.findings)
-        self.setLayout(
-            column(
-                scrolling(
-                    halves([about, *([self._goals()] if self._adopt else []), self._more_options()], [match])
-                )
-            )
-        )
+        folds = [*([self._goals()] if self._adopt else []), self._more_options()]
+        self.setLayout(column(scrolling(halves([about, *folds], [match]))))
         self._fit.changed.connect(self._show_fit)
         for control in (self.patient, self.values, *self.options.values()):
             control.changed.connect(self._assess)
@@ -127,8 +122,6 @@ class FitStep(Step):
         for name, control in self.options.items():
             control.choose(getattr(self._spec, name))
             form.add(declared[name], control)
-        form.add("ranks", self.ranks)
-        form.show_row(self.ranks, self._can_refit and self._model.content.spec.transform != "rank")
         return Fold("Advanced", Card("", form))
 
     def _column_matches(self, loaded: Loaded) -> Form:
@@ -206,8 +199,7 @@ class ApplyModelWizard(Wizard):
     def submit(self) -> None:
         assert self.data.loaded
         review = self.review
-        shared, ranks = review.shared.chosen, review.ranks.chosen
-        refit = recipes.Refit(self._training, shared, ranks) if self._training and (shared or ranks) else None
+        refit = self._training if review.shared.chosen else None
         name = review.name.text().strip() or review.name.placeholderText()
         data = self.data.loaded.item
         self.submitted.emit(recipes.application(name, self._model, data, review.columns, review.use, refit))

@@ -98,6 +98,12 @@ class ClinicalQuestion(Card):
         clear(self._grid)
         self._captions = {name: Label(wrap=False) for name in supported}
         self.misses = {name: self._add_limit(line, name) for line, name in enumerate(supported)}
+        least = (
+            f"{percent(round(1 - best, 3)) if best else 'no limit'} for “{name}”"
+            for name, best in supported.items()
+        )
+        support = Label(f"This cohort supports down to {', '.join(least)}.", "muted")
+        self._grid.addWidget(support, len(supported), 0, 1, 3)
         self._apply_purpose()
 
     def set_confidence(self, level: float) -> None:
@@ -141,17 +147,10 @@ class ClinicalQuestion(Card):
         self.changed.emit()
 
     def _add_limit(self, line: int, name: str) -> Share:
-        box, best = Share(1 - _HIGHEST, 1 - _LOWEST, decimals=1), self._supported[name]
+        box = Share(1 - _HIGHEST, 1 - _LOWEST, decimals=1)
         box.setAccessibleName(f"Most missed of {name}")
         box.changed.connect(partial(self._on_own_limit, name))
-        support = f"{percent(round(1 - best, 3))} is possible" if best else "too few patients"
-        parts = (
-            self._captions[name],
-            box,
-            ElidedLabel(f"of “{name}”"),
-            Label(support, "muted", wrap=False),
-        )
-        for position, part in enumerate(parts):
+        for position, part in enumerate((self._captions[name], box, ElidedLabel(f"of “{name}”"))):
             self._grid.addWidget(part, line, position)
         return box
 

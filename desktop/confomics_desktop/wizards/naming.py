@@ -7,6 +7,7 @@ from confomics_desktop.wording import qualified
 
 _MOST_PHRASES, _LONGEST_LIST = 3, 20
 _FIRST = ("holdout", "subset", "class_levels", "covariates")
+_UNNAMED = ("event", "event_value", "pick_error")
 # Where the option's label would be a poor name. {} is the value in words.
 _PHRASES = {
     "holdout": "{} held out",
@@ -40,7 +41,7 @@ def analysis_name(
 ) -> str:
     """What was changed from `parent` comes first, since the list may have no room for more."""
     options = options_of(spec)
-    unusual = [name for name in (*_FIRST, *options) if _differs(spec, usual, name)]
+    unusual = [name for name in (*_FIRST, *options) if name not in _UNNAMED and _differs(spec, usual, name)]
     names = sorted(dict.fromkeys(unusual), key=lambda name: not (parent and _differs(spec, parent, name)))
     phrases = [
         purpose if purpose and name == "class_levels" else _phrase(name, options[name], getattr(spec, name))

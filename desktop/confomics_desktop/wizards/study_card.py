@@ -136,5 +136,5 @@ class StudyCard(Card):
             patients = counted(distinct(counts) + counts[""], "patient")
             self._note.setText(f"{found}{counted(counts.total(), 'sample')} from {patients}.")
         else:
-            unseen = "No repeated patients were found. If there are some, choose their column."
+            unseen = "No column seems to name patients. If some gave several samples, choose it."
             self._note.setText(unseen if self._found == NO_COLUMN else "")
