@@ -6,6 +6,7 @@ from confomics.report.export.monitored import write_monitored
 from confomics.report.export.predictions import predictions_table
 from confomics.report.export.spreadsheet_text import clipboard_texts, write_csv
 from confomics.report.export.summary import summary_record, write_summary
+from confomics.report.kinds.survival_curves import FollowUp, describe_follow_up
 from confomics.report.model_card import describe_model
 from confomics.report.monitoring import describe_history
 from confomics.report.one_sample import describe_sample, sample_blocks
@@ -15,6 +16,7 @@ from confomics.report.side_by_side import describe_side_by_side
 from confomics.report.why import can_explain, contributions_table, explain_sample
 
 __all__ = [
+    "FollowUp",
     "Query",
     "Reading",
     "Subset",
@@ -24,6 +26,7 @@ __all__ = [
     "contributions_table",
     "describe",
     "describe_comparisons",
+    "describe_follow_up",
     "describe_history",
     "describe_model",
     "describe_reading",

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from confomics.findings import percent
 from confomics.report.document import (
     Block,
     Column,
@@ -40,13 +39,9 @@ def chance_blocks(view: View, at: int) -> tuple[list[Block], list[Block]]:
         if (found := each.range)
     ]
     first, row = events[0], rows[0]
-    among = (
-        f"where {percent(round(first.event.prevalence, 5))} have it"
-        if first.event.prevalence
-        else f"among patients like those that calibrated the model, of whom {first.calibration_share:.0%} "
-        "had it"
+    sentence = (
+        f"The chance of {first.event.words} is {share(row.low)} to {share(row.high)}, {first.range_holds}."
     )
-    sentence = f"The chance of {first.event.words} is {share(row.low)} to {share(row.high)}, {among}."
     caption = sentences(
         "Venn-Abers ranges: wide where few patients had such a score. They are no confidence intervals.",
         "" if first.range_is_exact else "These rest on cross-validation, so are approximate.",

@@ -12,6 +12,7 @@ from confomics.findings import counted
 from confomics.methods.method import Repeat
 from confomics.outcomes.kind import UNSEEN_CLASS
 from confomics.report.document import Ink, Symbol
+from confomics.report.export.spreadsheet_text import SEPARATOR
 from confomics.report.groups import Parts, chosen_columns, coded, groups_by
 from confomics.results.runs import Adoption, Cohort, Run
 
@@ -49,6 +50,11 @@ class Evaluation(ABC):
     @abstractmethod
     def referred(self) -> Bools:
         """The samples that need an expert."""
+
+    def region_name(self, labels: tuple[str, ...]) -> str:
+        if len(labels) < len(self.run.plan.classes):
+            return SEPARATOR.join(labels) or "No label"
+        return "Both labels" if len(labels) == 2 else f"All {len(labels)} labels"
 
     def of_kind(self, kind: str) -> Bools:
         if kind not in self._of_kind:

@@ -11,6 +11,7 @@ from confomics.conformal.curves import Roc, brier_score, roc, sample_weights
 from confomics.conformal.diagnostic import Diagnostics, Estimate, auc, diagnostics
 from confomics.conformal.picking import left_out_pick_p_values, pick_p_values, picked
 from confomics.conformal.venn_abers import Range, left_out_range, probability_range
+from confomics.findings import percent
 from confomics.outcomes.scorer import HeldOut
 from confomics.report.evaluation import Evaluation
 from confomics.report.remembering import remembered
@@ -128,6 +129,13 @@ class EventReading:
         if found is None or stated is None or not 0 < self.calibration_share < 1:
             return found
         return found.moved(self.calibration_share, stated)
+
+    @property
+    def range_holds(self) -> str:
+        if self.event.prevalence:
+            return f"where {percent(round(self.event.prevalence, 5))} have it"
+        share = self.calibration_share
+        return f"among patients like those that calibrated the model, of whom {share:.0%} had it"
 
     @property
     def range_is_exact(self) -> bool:

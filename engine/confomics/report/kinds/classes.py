@@ -69,6 +69,11 @@ class ClassView(View):
         return self.evidence.p_values
 
     @property
+    def support(self) -> Floats:
+        """The plain model's, by sample and class."""
+        return self.evidence.plain
+
+    @property
     def referred(self) -> Bools:
         return ~self.of_kind("single")
 
@@ -79,7 +84,7 @@ class ClassView(View):
     @cached
     def plain_errors(self) -> Bools:
         """Of the plain model, which always names one class."""
-        return self.known & (self.evidence.plain.argmax(axis=1) != self.cohort.truth)
+        return self.known & (self.support.argmax(axis=1) != self.cohort.truth)
 
     @cached
     def plain_accuracy(self) -> Share:
@@ -87,7 +92,7 @@ class ClassView(View):
 
     @cached
     def plain_auc(self) -> float:
-        return area_under_curve(self.evidence.plain[self.known], self.cohort.truth[self.known].astype(int))
+        return area_under_curve(self.support[self.known], self.cohort.truth[self.known].astype(int))
 
     def _known(self, hits: Bools, among: Bools) -> tuple[Bools, Array]:
         return hits[among & self.known], self.cohort.patients[among & self.known]
@@ -281,7 +286,7 @@ class ClassView(View):
         return [Column("region", regions.region_texts(self)), *self._p_columns()]
 
     def score_columns(self) -> list[Column]:
-        named = zip(self.outcome.classes, self.evidence.plain.T, strict=True)
+        named = zip(self.outcome.classes, self.support.T, strict=True)
         scores = [Column(f"score({name})", values, "p", False) for name, values in named]
         return [Column("ruled_out", regions.region_texts(self, ruled_out=True), printed=False), *scores]
 
@@ -318,7 +323,7 @@ class ClassView(View):
     def explained(self, at: int, outputs: int) -> tuple[Floats, str, tuple[str, str]]:
         """The best guess against its closest rival."""
         best, classes = int(self.answers.prediction[at]), self.outcome.classes
-        rival = int(np.where(np.arange(len(classes)) == best, -np.inf, self.evidence.plain[at]).argmax())
+        rival = int(np.where(np.arange(len(classes)) == best, -np.inf, self.support[at]).argmax())
         title = f"Log odds of “{classes[best]}” against “{classes[rival]}”"
         return (
             np.eye(outputs)[best] - np.eye(outputs)[rival],
@@ -327,7 +332,7 @@ class ClassView(View):
         )
 
     def sample_events(self, at: int) -> list[EventReading]:
-        likeliest = np.lexsort((-self.evidence.plain[at], ~self.regions[at]))[:_MOST_CHANCES]
+        likeliest = np.lexsort((-self.support[at], ~self.regions[at]))[:_MOST_CHANCES]
         return [self.events[position] for position in likeliest]
 
 

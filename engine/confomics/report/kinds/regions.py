@@ -152,12 +152,7 @@ def _commonest(evaluation: Evaluation, most: int) -> tuple[tuple[str, ...], Ints
     kept = order if len(order) <= most else order[: most - 1]
     if sizes[kept].sum() < _NAMED_SHARE * len(codes):
         return _by_size(np.array([len(labels) for labels in regions])[codes], most)
-    everything = len(evaluation.run.plan.classes)
-    full = "Both labels" if everything == 2 else f"All {everything} labels"
-    names = [
-        full if len(labels) == everything else SEPARATOR.join(labels) or "No label"
-        for labels in (regions[at] for at in kept)
-    ]
+    names = [evaluation.region_name(regions[at]) for at in kept]
     place = np.full(len(order), len(kept))
     place[kept] = np.arange(len(kept))
     rest = [f"{len(order) - len(kept):,} other regions"] if len(kept) < len(order) else []

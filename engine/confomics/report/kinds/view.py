@@ -95,6 +95,11 @@ class View(Evaluation):
     def level_figures(self) -> list[Figure]:
         """What each level gives and costs. The last is the most telling."""
 
+    def summary_figure(self) -> Figure:
+        """Coverage that holds by construction is no evidence, so gets no figure there."""
+        tested = self.has_truth and not self.cohort.by_construction
+        return self.truth_figure() if tested else self.level_figures()[-1]
+
     @abstractmethod
     def answer_blocks(self) -> list[Block]:
         """More on the answers, where outcomes are known."""

@@ -124,7 +124,6 @@ def _other_cohort(reading: Reading, view: View) -> str:
 
 
 def _figures(reading: Reading, view: View) -> list[Block]:
-    """Coverage that holds by construction is no evidence, so gets no figure here."""
     if reading.run.kind == "prediction" and view.size <= _FEW_SAMPLES:
         table = samples_table(reading)
         return [
@@ -134,5 +133,4 @@ def _figures(reading: Reading, view: View) -> list[Block]:
         return [view.answers_figure()]
     if sites := sites_figure(reading):  # The pooled coverage flatters a model of several sites.
         return [view.answers_figure(), sites]
-    tested = view.has_truth and not view.cohort.by_construction
-    return [view.answers_figure(), view.truth_figure() if tested else view.level_figures()[-1]]
+    return [view.answers_figure(), view.summary_figure()]
