@@ -33,6 +33,7 @@ def settings_rows(run: Run, automatic: str = ", chosen automatically") -> list[t
         if name in skipped or (value == usual[name] and name not in settled and name not in _ALWAYS):
             continue
         words = _selection(run) if name == "features" else _words(value, option)
+        words = {"method": run.plan.method.label, "learner": run.plan.learner.label}.get(name, words)
         unasked = getattr(requested, name) in (AUTO, None)
         rows.append((_LABELS.get(name, option.label), words + automatic if unasked else words))
     return [*rows, ("Evaluation", evaluation_words(run).capitalize())]

@@ -128,7 +128,7 @@ def _own_coverage(reading: Reading) -> list[Block]:
             rows.append((pool.name or "Everyone", level, pool.calibrating, low, high, more))
     if not rows:
         return []
-    exact = plan.adopted or not plan.method.everyone_calibrates
+    exact = plan.adopted or not reading.run.counts.fitting_patients or not plan.method.everyone_calibrates
     notes = [
         "The level is an average over all the cohorts that could have calibrated a model. Nine in ten of "
         "those models have a coverage within this range.",

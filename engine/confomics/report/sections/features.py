@@ -58,7 +58,8 @@ def _labels(run: Run) -> list[str]:
 
 def features_section(reading: Reading) -> Section | None:
     """Nothing in it depends on the level."""
-    return _section(reading.original) if reading.run.features else None
+    fitted = reading.run.features and reading.run.counts.fitting_patients
+    return _section(reading.original) if fitted else None
 
 
 @remembered

@@ -57,7 +57,9 @@ def _tripod_table(reading: Reading) -> Table:
         (
             "7",
             "Data preparation",
-            sentences(*map(transform_sentence, plan.treatments), "Features were standardised in each fit."),
+            sentences(*map(transform_sentence, plan.treatments), "Features were standardised in each fit.")
+            if counts.fitting_patients
+            else "None.",
         ),
         ("8a", "Outcome", f"“{spec.outcome}”: {listing(plan.classes, 12) or plan.outcome.label.lower()}"),
         ("9a", "Predictors", _predictors(run)),
@@ -65,7 +67,9 @@ def _tripod_table(reading: Reading) -> Table:
             "11",
             "Missing data",
             "Missing values were filled in from the training rows of each fit. Samples without an outcome "
-            "were not trained on.",
+            "were not trained on."
+            if counts.fitting_patients
+            else "Samples without a score were left out.",
         ),
         ("12a", "Use of the data", split_sentence(run)),
         (
