@@ -20,7 +20,7 @@ from confomics.outcomes.bag import Bag
 from confomics.outcomes.evidence import Evidence
 from confomics.outcomes.kind import Outcome, Refits
 from confomics.outcomes.scorer import HeldOut, Scorer
-from confomics.parallel import in_parallel
+from confomics.parallel import blocks, in_parallel
 from confomics.progress import SILENT, Progress
 
 _VALUES_THAT_FILL_MEMORY = 40_000_000
@@ -101,13 +101,28 @@ class RefittingPredictor:
         levels: tuple[float, ...],
         progress: Progress = SILENT,
     ) -> Evidence:
-        answers = in_parallel(
-            lambda row: self.answer(outcome, values[row : row + 1], groups[row], levels, progress),
-            rows.tolist(),
-            progress,
-            self.most_bags_at_once,
-        )
-        return outcome.refit_evidence(np.array(answers), self.plain.score(values, rows).plain, levels)
+        shortcut = outcome.shortcut(self)
+
+        def answers(part: slice) -> list[Floats]:
+            samples, own, found = values[rows[part]], groups[rows[part]], {}
+            if shortcut and len(
+                quick := np.flatnonzero(shortcut.takes(samples, keys := fingerprints(samples)))
+            ):
+                found = dict(
+                    zip(quick, shortcut.answers(samples[quick], keys[quick], own[quick]), strict=True)
+                )
+            return [
+                found[at]
+                if at in found
+                else self.answer(outcome, samples[at : at + 1], own[at], levels, progress)
+                for at in progress.quiet().over(range(len(samples)))
+            ]
+
+        parts = blocks(len(rows), shortcut.at_once if shortcut else 1)
+        found = [
+            one for part in in_parallel(answers, parts, progress, self.most_bags_at_once) for one in part
+        ]
+        return outcome.refit_evidence(np.array(found), self.plain.score(values, rows).plain, levels)
 
 
 class Transductive(Method):
