@@ -24,6 +24,8 @@ Cell = tuple[tuple[float, str], ...]  # Its lines, each with where it starts.
 
 
 def table_pieces(table: Table, width: float, progress: Progress) -> list[Piece]:
+    if not any(column.printed for column in table.columns):
+        return []
     grid = _Grid(table, width, progress)
     header = Piece(grid.header_height, grid.paint_header, gap=4, keep_with_next=True)
     rows, last = table.length, table.length - 1

@@ -7,6 +7,7 @@ from confomics.report.document import Report, Section
 from confomics.report.reading import Reading
 from confomics.report.sections.coverage import coverage_section
 from confomics.report.sections.features import features_section
+from confomics.report.sections.matching import matching_section
 from confomics.report.sections.methods import methods_section
 from confomics.report.sections.patients import patients_section
 from confomics.report.sections.performance import performance_section
@@ -28,6 +29,7 @@ SECTIONS: list[Callable[[Reading], Section | None]] = [
     coverage_section,
     features_section,
     shift_section,
+    matching_section,
     samples_section,
     methods_section,
 ]

@@ -85,7 +85,7 @@ def _conformal(run: Run) -> str:
     plan, spec, counts = run.plan, run.spec, run.counts
     method = plan.method.words(counts.fitting_patients, counts.calibrating_patients)
     if plan.adopted and run.provenance.lineage:
-        method = f"The fit of model {run.provenance.lineage[0]} was calibrated inductively on these patients"
+        method = f"Model {run.provenance.lineage[0]} was adopted. {plan.reason} Calibration was inductive"
     score = plan.outcome.score_words + (" over its predicted size" if spec.normalised else "")
     pools = list(
         filter(

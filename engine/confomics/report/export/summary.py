@@ -21,6 +21,7 @@ from confomics.report.export.records import (
 from confomics.report.kinds.view import View
 from confomics.report.picks import picks_are_guaranteed
 from confomics.report.reading import Reading
+from confomics.report.sections.matching import matching_record
 from confomics.report.sections.sites import sites_record
 from confomics.report.sections.summary import plain_sentence
 from confomics.report.sections.worth import worth_record
@@ -80,7 +81,14 @@ def _other_site(reading: Reading) -> Record:
 
 
 # Each gives some keys of the top level.
-RECORDS: list[Callable[[Reading], Record]] = [_run, _analysis, _other_site, worth_record, sites_record]
+RECORDS: list[Callable[[Reading], Record]] = [
+    _run,
+    _analysis,
+    _other_site,
+    matching_record,
+    worth_record,
+    sites_record,
+]
 
 
 def summary_record(reading: Reading) -> Record:
