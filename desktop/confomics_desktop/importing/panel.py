@@ -45,6 +45,8 @@ class ImportPanel(QWidget):
         self.dataset: Dataset | None = None
         self.files: list[ChosenFile] = []
         self._base = ReadOptions(annotation_columns=annotation_columns, known_features=known_features)
+        # A table of a model's scores, or of a few genes, looks like a sheet.
+        self.needs_no_matrix = 0 < len(known_features) <= 50
         self._reading: jobs.Job | None = None
         self._previewing: jobs.Job | None = None
         self._refusal: Finding | None = None
@@ -191,6 +193,8 @@ class ImportPanel(QWidget):
             )
 
     def _on_roles(self, guessed: list[ChosenFile], roles: list[Role]) -> None:
+        if self.needs_no_matrix and "matrix" not in roles:
+            roles = ["matrix", *roles[1:]]
         for file, role in zip(self.files, roles, strict=True):
             if any(file is other for other in guessed):
                 file.role = role

@@ -34,6 +34,7 @@ def principal_components(values: Matrix, count: int = 2) -> tuple[Floats, tuple[
         projected = (basis.T @ standard).astype(np.float64)
         variances, directions = np.linalg.eigh(projected @ projected.T)
         variances, directions = variances[::-1][:count].clip(0), directions[:, ::-1][:, :count]
+        variances[varying.sum() :] = 0  # Otherwise rounding errors would be drawn.
         found = basis @ directions * np.sqrt(variances * len(values))
         coordinates[:, : len(variances)] = found * np.where(np.sum(found**3, axis=0) < 0, -1, 1)
         shares[: len(variances)] = variances / varying.sum()
