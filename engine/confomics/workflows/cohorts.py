@@ -5,19 +5,20 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from confomics.arrays import Bools, Floats, Ints
+from confomics.arrays import Bools, Floats, Ints, places
 from confomics.data.dataset import take, take_columns
 from confomics.data.pca import principal_components
 from confomics.findings import Finding, listing
 from confomics.methods.calibrated import CalibratedPredictor
 from confomics.methods.method import Repeat
-from confomics.outcomes.evidence import Evidence, offered_levels
+from confomics.outcomes.evidence import Evidence, gathered, offered_levels
 from confomics.outcomes.kind import UNSEEN_CLASS
 from confomics.progress import Progress
 from confomics.results.conditions import Condition, Conditions, failed
 from confomics.results.runs import Cohort, CohortName, Picking
 from confomics.shift.compare import FEWEST_PATIENTS, compare
 from confomics.shift.comparison import Comparison
+from confomics.study.masking import column_symbols
 from confomics.study.samples import UNSEEN_GROUP, one_per_patient
 from confomics.workflows.intake import Intake
 
@@ -33,10 +34,12 @@ class Answered:
 
 
 def evidence_for(data: Intake, rows: Ints, progress: Progress) -> Evidence:
-    model, levels = data.model, offered_levels(data.spec.confidence)
-    return model.predictor.evidence(
-        model.plan.outcome, data.values, rows, data.samples.groups, levels, progress
-    )
+    outcome, levels = data.model.plan.outcome, offered_levels(data.spec.confidence)
+    parts = [
+        (own, part.model.predictor.evidence(outcome, data.values, own, data.samples.groups, levels, progress))
+        for part, own in data.parts(rows)
+    ]
+    return gathered(parts, rows)
 
 
 def labelled_cohort(data: Intake, rows: Ints, drawn: Ints, tested: Repeat) -> Answered:
@@ -56,14 +59,15 @@ def screened_cohort(
     name: CohortName, data: Intake, rows: Ints, evidence: Evidence, progress: Progress
 ) -> Answered:
     """Samples that the model never saw: each is checked for novelty, and all together for a shift."""
-    model, watched, ids = data.model, data.watched(rows), take(data.dataset.samples, rows)
-    novelty = data.reference.novelty(watched, progress.part(0, 0.4))
+    model, novelty, (usual, tested) = data.model, data.novelty(rows, progress), data.parts(rows)[0]
+    ids = take(data.dataset.samples, tested)
     shift = compare(
-        data.reference,
-        watched,
-        one_per_patient(np.argsort(ids), data.samples.patients[rows], data.spec.seed),
-        novelty,
+        usual.reference,
+        usual.watched(tested),
+        one_per_patient(np.argsort(ids), data.samples.patients[tested], data.spec.seed),
+        novelty[places(rows, tested)],
         features=model.encoding.names,
+        symbols=column_symbols(model.encoding),
         samples=ids,
         names=("Training data", "New cohort" if name == "new" else "Unlabelled samples"),
         seed=data.spec.seed,
@@ -128,6 +132,8 @@ def _cohort(
 
 def _picking(data: Intake, rows: Ints, evidence: Evidence) -> Picking | None:
     model = data.model
+    if list(data.block_gaps) != [()]:  # No one model answers them all.
+        return None
     if (own := model.predictor.held_out) and own.exact:
         return Picking(evidence.plain, own)
     alone = model.patient_data and model.patient_data.alone
@@ -158,11 +164,7 @@ def _conditions(name: CohortName, data: Intake, rows: Ints, shift: Comparison | 
 def _same_meaning(data: Intake, shift: Comparison | None) -> Condition:
     if shift and shift.detected and shift.scale.differs:
         return Condition("failed", "The values are on another scale than in training.")
-    if data.matching.other_platform:
-        return Condition(
-            "untested", "Features were matched by their gene, and may be measured in another way."
-        )
-    return Condition("established", "Every feature and clinical value was matched by name.")
+    return data.same_meaning
 
 
 def _same_population(name: CohortName, shift: Comparison | None) -> Condition:

@@ -12,6 +12,7 @@ from confomics.shift.compare import FEWEST_PATIENTS, compare
 from confomics.shift.comparison import Comparison
 from confomics.shift.reference import Reference, blind_panel
 from confomics.study.encoding import Encoding, blocks_of, suited_treatments
+from confomics.study.masking import column_symbols
 from confomics.study.samples import one_per_patient, patient_names, patient_numbers
 from confomics.workflows.refit import shared_features
 
@@ -54,6 +55,7 @@ def compare_datasets(
         new_rows,
         novelty,
         features=encoding.names,
+        symbols=column_symbols(encoding),
         samples=new.samples,
         names=(reference.name, new.name if new.name != reference.name else f"{new.name} (second)"),
         progress=progress.part(0.3, 1, "Comparing"),

@@ -57,5 +57,6 @@ def record(
             model_id=model.id,
             lineage=model.lineage,
         ),
+        matches=parts[-1].data.matches,
         **particular,
     )
