@@ -12,6 +12,7 @@ from confomics.methods.problem import Problem
 from confomics.options import AUTO
 from confomics.planning.proposal import Proposal
 from confomics.progress import Progress
+from confomics.results.calibrators import keep_calibrators
 from confomics.results.model import Model, PatientData, model_id
 from confomics.shift.reference import make_reference
 from confomics.study.jury import Jury
@@ -34,7 +35,9 @@ def lock(
     )
     seen = make_sketch(problem.values, study.labelled, shown)
     tested = fit.repeats[0].evidence.take(np.arange(len(study.labelled)))
-    patient_data = PatientData(seen, _calibration_rows(proposal), jury_of(proposal), None)
+    calibrating = plan.method.calibrating(proposal.splits.roster, proposal.splits.final)
+    calibrators = keep_calibrators(predictor, problem, calibrating, found.relevance)
+    patient_data = PatientData(seen, _calibration_rows(proposal), jury_of(proposal), None, calibrators)
     model = Model(
         id=model_id(study.dataset.content_hash, study.spec, plan),
         lineage=(),

@@ -18,10 +18,12 @@ from confomics.outcomes.scorer import Scorer
 from confomics.planning.automatic import settled
 from confomics.planning.counting import recount
 from confomics.progress import SILENT, Progress
+from confomics.results.calibrators import Fallback, keep_calibrators
 from confomics.results.features import FeatureUse
 from confomics.results.model import Alone, Figures, Model, model_id
 from confomics.results.support import small_classes
 from confomics.study.spec import AnalysisSpec
+from confomics.workflows.lacking import block_calibrations
 
 _FEWEST_TO_SUMMARISE = 10
 
@@ -50,6 +52,10 @@ def shareable(model: Model, progress: Progress = SILENT) -> Model:
         reference=model.reference.shareable(),
         feature_use=tuple(_without_small_classes(use, sizes) for use in model.feature_use),
         patient_data=None,
+        fallbacks=tuple(
+            Fallback(lacking, alone.plan.outcome.unlinked(_unordered(scores)))
+            for lacking, scores in block_calibrations(model, alone)
+        ),
     )
 
 
@@ -132,6 +138,9 @@ def _split(model: Model, refitting: RefittingPredictor, progress: Progress) -> A
         ),
         replace(predictor, whole=refitting.plain.shareable()),
         _own_figures(problem, spec, predictor, [split.calibrate]),
+        keep_calibrators(predictor, problem, split.calibrate, np.zeros(refitting.values.shape[1]))
+        if len(model.encoding.treatments) > 1
+        else None,
     )
 
 
