@@ -64,6 +64,7 @@ def _claim(made: Run | Model, conditions: Conditions, level: float) -> Claim:
             f" By class: {', '.join(f'{percent(own)} for “{name}”' for name, own in promise.own_levels)}."
         )
     like = "the local patients" if plan.adopted else "the training patients"
+    like = like if counts.fitting_patients else "the patients who calibrated it"
     if plan.method.ranks_sites:
         like = "the training sites"
     also = promise.restriction and f", and {promise.restriction}"

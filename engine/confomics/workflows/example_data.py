@@ -120,3 +120,17 @@ def biopsies() -> Loaded:
         name="Breast Cancer Wisconsin (Wolberg, Street and Mangasarian)",
     )
     return dataset, AnalysisSpec("diagnosis"), None
+
+
+def own_model() -> Loaded:
+    """A network that ranks patients well but is overconfident, as deep networks often are."""
+    random = np.random.default_rng(8)
+    log_odds = random.normal(-0.6, 3.2, 260)
+    malignant = random.random(260) < 1 / (1 + np.exp(-log_odds))
+    outcome = (*np.where(malignant, "malignant", "benign")[:240].tolist(), *[""] * 20)
+    values = (1 / (1 + np.exp(-1.8 * log_odds)))[:, None].astype(np.float32)
+    samples = tuple(f"P{number:03d}" for number in range(1, 261))
+    dataset = Dataset(
+        values, samples, ("p_malignant",), {"diagnosis": outcome}, name="A network's scores (simulated)"
+    )
+    return dataset, AnalysisSpec("diagnosis", own_scores=dataset.features, own_model_saw="no"), None

@@ -33,4 +33,5 @@ EXAMPLES = (
     ),
     Example("grades", "Tumour grade (simulated)", "Ordered classes, with answers such as “G2 or higher”."),
     Example("biopsies", "Breast biopsies (real)", "569 biopsies from the Wisconsin diagnostic data set."),
+    Example("own_model", "Your own model (simulated)", "A network's probabilities, given a guarantee."),
 )
