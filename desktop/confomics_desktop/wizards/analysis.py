@@ -58,6 +58,11 @@ class AnalysisWizard(Wizard):
         self._skip_data = True
         self.data.source.choose(dataset_id)
 
+    def ask_for_scores(self) -> None:
+        self.data.purpose.setText("Add a table of your model's scores, with the outcomes in it or beside it.")
+        self.data.panel.needs_no_matrix = True
+        self.question.study.ask_for_scores()
+
     def vary(self, entry: Entry, spec: AnalysisSpec) -> None:
         """Start with the data and the answers of an earlier analysis."""
         assert entry.dataset_id

@@ -7,7 +7,7 @@ from confomics_desktop.wording import qualified
 
 _MOST_PHRASES, _LONGEST_LIST = 3, 20
 _FIRST = ("holdout", "subset", "class_levels", "covariates")
-_UNNAMED = ("event", "event_value", "pick_error")
+_UNNAMED = ("event", "event_value", "pick_error", "own_classes", "own_model_saw")
 # Where the option's label would be a poor name. {} is the value in words.
 _PHRASES = {
     "holdout": "{} held out",
@@ -24,6 +24,8 @@ _PHRASES = {
     "group": "within each {}",
     "preselected": "shortlist",
     "fixed_panel": "fixed panel",
+    "own_scores": "{}",
+    "learning_curve": "learning curve",
     "tune": "tuned",
     "weighted": "weighted",
     "pick": "picking {}",

@@ -126,6 +126,8 @@ class QuestionStep(Step):
         self._replace_values(None)
         self.study.forget_vouching()
         self.study.offer(self._loaded.tallies, self.outcome.value, None)
+        if not self.study.own.isHidden() or (self._to_fill and self._to_fill.own_scores):
+            self.study.own.offer(self._loaded, self.outcome.value)
         self._offer_the_rest()
         self._examine()
 

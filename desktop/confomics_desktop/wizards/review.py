@@ -34,6 +34,7 @@ def plan_facts(plan: Plan) -> list[tuple[str, str]]:
         for name, value in settings.items()
         if name in options
     }
+    words |= {"method": plan.method.label, "learner": plan.learner.label}
     words["features"] = "All" if count == ALL_FEATURES else f"The best {count:,}, chosen in each fit"
     return [(options[name].label, words[name]) for name in ("method", "learner", "features", "transform")]
 
@@ -104,6 +105,7 @@ class ReviewStep(Step):
             ("Kept up to", "" if spec.highest is None else f"{spec.highest:g}"),
             ("Patient", spec.patient_column or "A different one for each sample"),
             ("Site", spec.site_column or ""),
+            ("Your scores", listing(spec.own_scores)),
             ("Also uses", listing(spec.covariates)),
             ("Subgroups", listing(spec.subgroups)),
             ("Also tested on", tested_on),

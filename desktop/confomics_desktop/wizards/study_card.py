@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtWidgets import QWidget
 
 from confomics import NO_COLUMN, AnalysisSpec, Finding, Suggestion, counted
 from confomics_desktop.widgets.card import Card
@@ -14,6 +15,7 @@ from confomics_desktop.widgets.inputs import Choice, Radios, Switch
 from confomics_desktop.widgets.layouts import clear, column
 from confomics_desktop.widgets.text import Label, without_mnemonic
 from confomics_desktop.wizards.columns import NO_PATIENT_COLUMN, Tallies, column_options, distinct
+from confomics_desktop.wizards.own_model import OwnModelChoices
 
 ALL, FIXED, SHORTLIST = "all", "fixed", "shortlist"
 _LONGEST_NAME = 24
@@ -22,7 +24,16 @@ _VOUCHING = {
     "not_batches": "I vouch that “{}” did not affect the measuring",
     "real_features": "Keep “{}”: every new patient will have it",
 }
-_SETTINGS = {"patient", "site", "fixed_panel", "preselected", *_VOUCHING}
+_SETTINGS = {
+    "patient",
+    "site",
+    "fixed_panel",
+    "preselected",
+    "own_scores",
+    "own_rescale",
+    "own_model_saw",
+    *_VOUCHING,
+}
 
 
 class StudyCard(Card):
@@ -46,17 +57,28 @@ class StudyCard(Card):
         self._note, self._switches = Label("", "muted"), column(spacing=4)
         self._form = Form(FACT_WIDTH, site=self.site)
         columns = (Form(FACT_WIDTH, patient=self.patient), self._note, self._form)
-        chosen = question("preselected", self.features)
-        super().__init__("About the study", *columns, 2, chosen, self.findings, self._switches)
+        self._chosen, self.own = QWidget(), OwnModelChoices()
+        self._chosen.setLayout(column(question("preselected", self.features)))
+        super().__init__(
+            "About the study", *columns, 2, self._chosen, self.own, self.findings, self._switches
+        )
+        self.ask_for_scores(False)
         for choice in (self.patient, self.site):
             choice.changed.connect(lambda choice=choice: self._on_answer(choice))
         self.features.changed.connect(self.changed)
+        self.own.changed.connect(self.changed)
+
+    def ask_for_scores(self, wanted: bool = True) -> None:
+        """Of the user's own model, in place of the question on the features."""
+        self.own.setVisible(wanted)
+        self._chosen.setVisible(not wanted)
 
     def forget(self) -> None:
         """Other data needs new answers."""
         self._own_answers.clear()
         with QSignalBlocker(self):
             self.features.choose(None)
+            self.own.forget()
         self.forget_vouching()
 
     def forget_vouching(self) -> None:
@@ -95,6 +117,8 @@ class StudyCard(Card):
                     self._switch(setting, name)
 
     def obstacle(self) -> str:
+        if not self.own.isHidden():
+            return self.own.obstacle()
         return "" if self.features.value else "Say whether the features were chosen using the outcome."
 
     def fields(self) -> dict[str, Any]:
@@ -105,6 +129,7 @@ class StudyCard(Card):
             "preselected": self.features.value == SHORTLIST,
             "fixed_panel": self.features.value == FIXED,
             **{setting: tuple(name for own, name in ticked if own == setting) for setting in _VOUCHING},
+            **({} if self.own.isHidden() else self.own.fields()),
         }
 
     def fill(self, spec: AnalysisSpec) -> None:
@@ -112,6 +137,9 @@ class StudyCard(Card):
         self.patient.choose(spec.patient or NO_COLUMN)
         self.site.choose(spec.site or NO_COLUMN)
         self.features.choose(SHORTLIST if spec.preselected else FIXED if spec.fixed_panel else ALL)
+        if spec.own_scores:
+            self.ask_for_scores()
+            self.own.fill(spec)
         for setting in _VOUCHING:
             for name in getattr(spec, setting):
                 self._switch(setting, name).choose(True)

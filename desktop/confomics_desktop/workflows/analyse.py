@@ -1,12 +1,15 @@
 """A new analysis, or an earlier one again."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
 
 from confomics import Progress
 from confomics_desktop import recipes
 from confomics_desktop.desk import Desk
 from confomics_desktop.products import Product, Request, stored_dataset
 from confomics_desktop.wizards.analysis import AnalysisWizard, build_in_turns
+from confomics_desktop.wording import qualified
 
 
 def open_wizard(desk: Desk, then: Callable[[AnalysisWizard], object]) -> None:
@@ -20,6 +23,10 @@ def start(desk: Desk) -> None:
     )
 
 
+def start_with_scores(desk: Desk) -> None:
+    open_wizard(desk, AnalysisWizard.ask_for_scores)
+
+
 def vary(desk: Desk) -> None:
     if entry := desk.repeatable():
         desk.read(
@@ -28,10 +35,14 @@ def vary(desk: Desk) -> None:
         )
 
 
-def repeat(desk: Desk) -> None:
+def learning_curve(desk: Desk) -> None:
+    repeat(desk, "learning curve", learning_curve=True)
+
+
+def repeat(desk: Desk, change: str = "", **settings: Any) -> None:
     if not (entry := desk.repeatable()):
         return
-    project = desk.project
+    project, name = desk.project, qualified(entry.name, change)
 
     def work(progress: Progress) -> Sequence[Product]:
         assert entry.dataset_id
@@ -39,6 +50,7 @@ def repeat(desk: Desk) -> None:
         new = (
             stored_dataset(project, entry.new_dataset_id, progress.quiet()) if entry.new_dataset_id else None
         )
-        return recipes.analysis(entry.name, data, project.run(entry.id).spec, new, entry.id).work(progress)
+        spec = replace(project.run(entry.id).spec, **settings)
+        return recipes.analysis(name, data, spec, new, entry.id).work(progress)
 
-    desk.run(Request(entry.name, work))
+    desk.run(Request(name, work))

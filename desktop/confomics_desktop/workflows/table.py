@@ -68,10 +68,14 @@ NEW_ANALYSIS = Workflow(
 WORKFLOWS = (
     (
         NEW_ANALYSIS,
+        Workflow("Calibrate your &own model", "analyse:start_with_scores"),
         Workflow("Change &settings", "analyse:vary", an_analysis_shown, ("analysis",), keys="Ctrl+D"),
         Workflow("&Run again", "analyse:repeat", an_analysis_shown, more_on=("analysis",), keys="Ctrl+R"),
         Workflow(
             "Check on &held-out patients", "held_out_check:start", an_analysis_shown, more_on=("analysis",)
+        ),
+        Workflow(
+            "Would &more patients help?", "analyse:learning_curve", an_analysis_shown, more_on=("analysis",)
         ),
         Workflow("Side &by side…", "side_by_side:start", two_results, more_on=("analysis",)),
     ),
