@@ -19,6 +19,7 @@ from confomics.outcomes.kind import Room
 from confomics.planning.conditions import separate_patients, unconfounded
 from confomics.planning.counting import class_sizes, recount
 from confomics.planning.local_labels import calibrators_needed, label_goals, local_support
+from confomics.planning.own_model import seen_locally
 from confomics.progress import SILENT, Progress
 from confomics.results.calibrators import Calibrators, keep_calibrators
 from confomics.results.conditions import Condition, Conditions
@@ -266,9 +267,10 @@ def _not_aligned(site: LocalSite, use: AdoptSpec, before: Cohort) -> list[Findin
 def _conditions(parent: Conditions, study: Study, use: AdoptSpec) -> Conditions:
     """What went wrong with the features or the batches stays with the model."""
     vouched = Condition("vouched", "You vouch that the local samples had no part in choosing the features.")
+    blind = vouched if use.fixed_panel else parent.blind_features
     return replace(
         parent,
         separate_patients=separate_patients(study),
-        blind_features=vouched if use.fixed_panel else parent.blind_features,
+        blind_features=seen_locally(use.fixed_panel) if study.spec.own_scores else blind,
         unconfounded=parent.unconfounded if parent.unconfounded.state == "failed" else unconfounded(study),
     )

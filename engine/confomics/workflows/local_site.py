@@ -27,7 +27,8 @@ class AdoptSpec(UseSpec):
     fixed_panel: bool = option(
         False,
         "These samples had no part in choosing the features",
-        "You vouch that the model's features were chosen without the outcomes of these local samples.",
+        "You vouch that the model's features were chosen without the outcomes of these local samples. For "
+        "the scores of your own model, you vouch that it never saw these patients.",
     )
     direction: str = option(
         AUTO,
