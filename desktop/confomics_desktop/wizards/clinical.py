@@ -25,6 +25,7 @@ _PURPOSES = {
     RULE_IN: "Few of the other patients are called “{}”, so that answer can be trusted.",
     None: "Your own limits.",
 }
+_OVERALL = "The level holds over all patients. To hold each class to a limit, choose a purpose or set one."
 
 
 class ClinicalQuestion(Card):
@@ -41,6 +42,7 @@ class ClinicalQuestion(Card):
         self.misses: dict[str, Share] = {}
         self._captions: dict[str, Label] = {}
         self._wanted_pick: str | None = None
+        self._overall = False
         self._supported: Mapping[str, float] = {}
         self._levels: dict[str, float] = {}
         self._confidence, self._wanted_condition = AnalysisSpec.confidence, ""
@@ -110,6 +112,11 @@ class ClinicalQuestion(Card):
         self._confidence = level
         self._apply_purpose()
 
+    def set_overall(self, overall: bool) -> None:
+        """Whether the guarantee, as things stand, says nothing of each class."""
+        self._overall = overall
+        self._explain()
+
     def obstacle(self) -> str:
         if (share := self.prevalence.value) is not None and not 0.001 <= share <= 99.999:
             return "The prevalence must lie between 0 and 100%."
@@ -157,7 +164,7 @@ class ClinicalQuestion(Card):
     def _on_own_limit(self, name: str) -> None:
         self._levels[name] = round(1 - self.misses[name].chosen, 3)
         self.purpose.choose(None)
-        self._meaning.setText(_PURPOSES[None])
+        self._explain()
         self.changed.emit()
 
     def _apply_purpose(self) -> None:
@@ -176,5 +183,9 @@ class ClinicalQuestion(Card):
             self._captions[name].setText("False alarms in at most" if alarm else "Miss at most")
             with QSignalBlocker(box):
                 box.choose(1 - self._levels.get(name, self._confidence))
-        self._meaning.setText(_PURPOSES[purpose].format(condition))
+        self._explain()
         self.changed.emit()
+
+    def _explain(self) -> None:
+        usual = _PURPOSES[self.purpose.value].format(self.condition.value)
+        self._meaning.setText(_OVERALL if self._overall and self.purpose.value == BALANCED else usual)

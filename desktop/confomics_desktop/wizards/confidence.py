@@ -21,6 +21,12 @@ from confomics_desktop.wizards.wizard import Step
 
 _OPTIONS = options_of(AnalysisSpec)
 _USUAL_LEVELS = (0.8, 0.9, 0.95, 0.99)
+_ASKS = {
+    "class_levels": "rule out, rule in",
+    "prevalence": "prevalence",
+    "threshold": "a threshold",
+    "pick": "picks",
+}
 _SHORTFALLS = ("too-few-samples", "small-classes")
 
 
@@ -86,7 +92,7 @@ class ConfidenceStep(Step):
         self._classes = "class_levels" not in foreign
         self.clinical.forget(foreign)
         self.fold.setVisible(self.clinical.applies)
-        asks = "rule out, rule in, prevalence, picks" if self._classes else "a threshold, picks"
+        asks = ", ".join(words for option, words in _ASKS.items() if option not in foreign)
         self.fold.toggle.setText(f"The clinical question: {asks}")
 
     def show_check(self, checked: Check) -> None:
@@ -102,6 +108,7 @@ class ConfidenceStep(Step):
         add(self._support, notice)
         add(self._answers, kinds_of_answer(classes := proposal.plan.classes))
         rarest = min(zip(proposal.counts.class_patients, classes, strict=True), default=(0, ""))[1]
+        self.clinical.set_overall(proposal.plan.outcome.guarantee != "per-class")
         self.clinical.show_classes(supported_levels(proposal), rarest)
 
     def obstacle(self) -> str:
