@@ -62,9 +62,10 @@ def save_products(project: Project, products: Sequence[Product], progress: Progr
         new_id = save_dataset(project, product.new, progress)
         if isinstance(result.content, Run):
             name = free_name(project, "analysis", result.name)
-            used_id, delivery = product.used_model and product.used_model.id, product.new and product.new.name
+            used_id = product.used_model.id if product.used_model else None
+            delivery = product.new.name if product.new else name
             entry = project.add_analysis(
-                with_count(project, entered(project, used_id, result.content, delivery or name)),
+                with_count(project, entered(project, used_id, result.content, delivery)),
                 model.content if model else None,
                 name,
                 dataset_id=dataset_id,

@@ -4,6 +4,7 @@ import bz2
 import gzip
 import lzma
 from pathlib import Path
+from typing import Any
 
 import h5py
 import numpy as np
@@ -59,7 +60,9 @@ def write_in_every_format(cohort: Dataset, folder: Path) -> list[Path]:
     frame = pd.DataFrame(cohort.values.T.astype(float), columns=cohort.samples)
     frame.insert(0, "gene", cohort.features)
     pyreadstat.write_sav(frame, folder / "spss.sav")
-    columns = {name: Array(cells, DataType.string()) for name, *cells in zip(header, *body, strict=True)}
+    columns: dict[str, Any] = {
+        name: Array(cells, DataType.string()) for name, *cells in zip(header, *body, strict=True)
+    }
     write_parquet(Table.from_pydict(columns), folder / "table.parquet")
     return [
         folder / name for name in (*contents, "workbook.xlsx", "anndata.h5ad", "spss.sav", "table.parquet")

@@ -92,7 +92,7 @@ def coloured(dataset: Dataset, seen: Overview, annotation: str) -> tuple[Figure,
     figure = components_figure(
         "Principal components", seen.components, seen.explained, groups, dataset.samples, caption
     )
-    return figure, confounded_column(dataset, annotation) if annotation else ()
+    return figure, tuple(confounded_column(dataset, annotation)) if annotation else ()
 
 
 def samples_table(dataset: Dataset) -> Table:

@@ -38,7 +38,8 @@ class ClinicalQuestion(Card):
         self.purpose = Radios([(BALANCED, "Balanced"), (RULE_OUT, "Rule it out"), (RULE_IN, "Rule it in")])
         self.prevalence, self.threshold = NumberBox("As in this cohort", "Prevalence"), NumberBox("None")
         self.pick = Choice([_NOBODY])
-        self.pick_error = Share(*_OPTIONS["pick_error"].limits or (0, 1), decimals=1)
+        fewest, most = _OPTIONS["pick_error"].limits or (0, 1)
+        self.pick_error = Share(fewest, most, decimals=1)
         self.misses: dict[str, Share] = {}
         self._captions: dict[str, Label] = {}
         self._wanted_pick: str | None = None
