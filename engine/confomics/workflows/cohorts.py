@@ -20,7 +20,10 @@ from confomics.shift.compare import FEWEST_PATIENTS, compare
 from confomics.shift.comparison import Comparison
 from confomics.study.masking import column_symbols
 from confomics.study.samples import UNSEEN_GROUP, one_per_patient
+from confomics.workflows.diagnostics import after_the_outcomes
 from confomics.workflows.intake import Intake
+
+_FEWEST_TO_CLEAR = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,6 +95,7 @@ def screened_cohort(
         shift=shift,
         picking=_picking(data, rows, evidence),
     )
+    cohort = replace(cohort, conditions=after_the_outcomes(cohort, model))
     return Answered(cohort, data, rows, tuple(_findings(cohort, data, rows)))
 
 
@@ -170,6 +174,9 @@ def _same_meaning(data: Intake, shift: Comparison | None) -> Condition:
 def _same_population(name: CohortName, shift: Comparison | None) -> Condition:
     if shift is None:
         text = f"A test for a shift takes {FEWEST_PATIENTS} patients, so these were only checked one by one."
+        return Condition("untested", text)
+    if not shift.detected and shift.new_patients < _FEWEST_TO_CLEAR:
+        text = f"With fewer than {_FEWEST_TO_CLEAR} patients, the test would miss a shift that matters."
         return Condition("untested", text)
     if not shift.detected:
         return Condition("established", "A test found no shift from the training data, which is no proof.")
