@@ -1,0 +1,86 @@
+"""Several omics: how each was treated, and what it adds to the others."""
+
+from confomics.findings import listing
+from confomics.models.transforms import TRANSFORMS
+from confomics.report.document import Paragraph, Section, table_of
+from confomics.report.export.records import Record
+from confomics.report.reading import Reading
+from confomics.report.sections.worth import contest_blocks, contest_record
+from confomics.results.blocks import ALL_BLOCKS, alone
+from confomics.results.runs import Analysis
+from confomics.results.worth import Contest
+
+_VERDICTS = {"better": "Yes", "not shown": "Not shown", "worse": "No, it harms"}
+_WEIGHT = (
+    "Weight is the block's share in how far the model's output moves when every feature moves by one "
+    "standard deviation. A block can have weight and add nothing, if the others hold the same information."
+)
+
+
+def blocks_section(reading: Reading) -> Section | None:
+    run = reading.run
+    if not isinstance(run, Analysis) or not (worth := run.blocks):
+        return None
+    contest, treatments = worth.contest, run.plan.treatments
+    verdicts = (
+        [_VERDICTS[gain.verdict] for gain in contest.gains] if contest else ["Not tested"] * len(treatments)
+    )
+    rows = [
+        (one.block.name, one.block.width, patients, TRANSFORMS[one.transform], weight, verdict)
+        for one, patients, weight, verdict in zip(
+            treatments, worth.patients, worth.weights, verdicts, strict=True
+        )
+    ]
+    table = table_of(
+        "The omics",
+        [
+            ("Block", "text"),
+            ("Features", "count"),
+            ("Patients", "count"),
+            ("Transform", "text"),
+            ("Weight", "share"),
+            ("Adds to the others", "text"),
+        ],
+        rows,
+        [
+            _WEIGHT,
+            "The clinical columns are in every model, and hold the rest of the weight."
+            if run.spec.covariates
+            else "",
+        ],
+    )
+    if not contest:
+        return Section("blocks", "Each omics", (table,), tab="Performance")
+    figure, *details = contest_blocks(contest)
+    lead = Paragraph(_verdict(contest, [one.block.name for one in treatments]), "lead")
+    return Section("blocks", "Each omics", (lead, table, figure), tuple(details), "Performance")
+
+
+def blocks_record(reading: Reading) -> Record:
+    run = reading.run
+    if not isinstance(run, Analysis) or not (worth := run.blocks):
+        return {}
+    each = [
+        {
+            "name": one.block.name,
+            "features": one.block.width,
+            "patients": patients,
+            "transform": one.transform,
+            "weight": weight,
+        }
+        for one, patients, weight in zip(run.plan.treatments, worth.patients, worth.weights, strict=True)
+    ]
+    return {"blocks": each, "block_comparison": worth.contest and contest_record(worth.contest)}
+
+
+def _verdict(contest: Contest, names: list[str]) -> str:
+    merits = {one.name: one.merit.value for one in contest.contenders}
+    best = max(names, key=lambda name: merits[alone(name)])
+    adding = [name for name, gain in zip(names, contest.gains, strict=True) if gain.verdict == "better"]
+    verdict = "No block is shown to add to the others."
+    if adding:
+        verdict = f"{listing(adding)} {'adds' if len(adding) == 1 else 'each add'} to the others."
+    return (
+        f"{verdict} The {contest.measure} is {merits[ALL_BLOCKS]:.2f} with all of them, and "
+        f"{merits[alone(best)]:.2f} with the best alone, “{best}”."
+    )
