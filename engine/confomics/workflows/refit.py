@@ -7,6 +7,7 @@ import numpy as np
 from confomics.data.dataset import Dataset
 from confomics.data.edit import as_annotations
 from confomics.findings import Refusal, counted
+from confomics.guards.batches import batch_names
 from confomics.models.scaling import standardise
 from confomics.models.targets import relevance
 from confomics.models.transforms import mid_ranks
@@ -29,7 +30,9 @@ def shared_features(training: Dataset, new: Dataset) -> Dataset:
 
 def training_for(model: Model, training: Dataset, spec: AnalysisSpec, new: Dataset) -> Dataset:
     """As `shared_features`, unless `new`'s list of features may have come from these patients' outcomes."""
-    training = as_annotations(training, spec.columns)
+    # A plate or a date among the features has to stay in sight of the guards.
+    lost = batch_names(training) - set(shared_features(training, new).features)
+    training = as_annotations(training, [*spec.columns, *model.spec.columns, *lost])
     shared = shared_features(training, new)
     names, shown = set(shared.features), {use.name for use in model.feature_use}
     if len(names) == len(training.features):
