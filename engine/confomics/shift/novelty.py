@@ -58,6 +58,10 @@ class NoveltyScorer:
         centre, deviation = own.mean(), own.std() or 1.0
         return (own - centre) / deviation, (self._new_scores(values) - centre) / deviation
 
+    def as_if_own(self, values: Matrix) -> Floats:
+        """The rows that `own` would have for these samples, had they been reference patients."""
+        return _scores(self.moments, self.weights, values, left_out=True)
+
     def _new_scores(self, values: Matrix, progress: Progress = SILENT) -> Floats:
         return _total(_scores(self.moments, self.weights, values, left_out=False, progress=progress))
 

@@ -93,6 +93,10 @@ class Reference:
         """The novelty scores of the reference patients and of `watched`, in deviations of the former."""
         return self._novelty.strangeness(watched)
 
+    def own_scores(self, watched: Matrix) -> tuple[Floats, Floats]:
+        """The reference patients' scores, and those that `watched` would have as some of them."""
+        return self._novelty.own, self._novelty.as_if_own(watched)
+
     def offsets(self, watched: Matrix) -> Floats:
         """Each value's departure from the reference, less the mean departure of its own patients."""
         whole, _ = self._profiles

@@ -11,6 +11,7 @@ from confomics.data.edit import as_annotations
 from confomics.data.identity import Sketch
 from confomics.data.matching import Matching, numbered_repeats
 from confomics.findings import Finding, Refusal, counted, listing
+from confomics.guards.again import scored_before
 from confomics.guards.patients import patients_from
 from confomics.planning.own_model import scores_for
 from confomics.progress import SILENT, Progress
@@ -138,7 +139,7 @@ class Intake:
     def seen_before(self, rows: Ints) -> Ints:
         """The rows that this model, or one that it was adopted from, is known to have seen."""
         if (held := self.model.patient_data) is None:
-            return rows[:0]
+            return rows[scored_before(*self.reference.own_scores(self.watched(rows)))]
         shared, encoding = self.present[held.seen.columns], self.model.encoding
         columns = held.seen.columns[shared]
         known, new = held.seen.values[:, shared], self.values[np.ix_(rows, columns)]
