@@ -30,6 +30,7 @@ from confomics.report.document import (
     table_of,
     thinning_note,
 )
+from confomics.report.sections.features import feature_label
 from confomics.shift.comparison import SIGNIFICANCE, Comparison
 
 NOT_PROOF = "That is not proof that they are alike: a small cohort or a subtle shift can escape the test."
@@ -39,7 +40,9 @@ _DRAWN_FEATURES, _LISTED_SAMPLES = 8, 15
 def describe_comparisons(comparisons: Sequence[Comparison]) -> Report:
     sections = [
         Section(
-            f"comparison-{at}", _pair(each), (*comparison_blocks(each), _unusual_table(each), _verdict(each))
+            f"comparison-{at}",
+            _pair(each),
+            (*comparison_blocks(each), *comparison_details(each), _unusual_table(each), _verdict(each)),
         )
         for at, each in enumerate(comparisons)
     ]
@@ -60,16 +63,18 @@ def comparison_blocks(comparison: Comparison, rows: Ints | None = None) -> list[
     tested = f"against {comparison.reference_patients:,}, on {counted(comparison.features_tested, 'feature')}"
     unusual = int((comparison.novelty <= SIGNIFICANCE).sum())
     chance = f"of {len(comparison.novelty):,}; by chance, about {SIGNIFICANCE * len(comparison.novelty):,.0f}"
+    how, distance = counted(len(comparison.permuted), "permutation"), "Distance (MMD²)"
+    if comparison.from_averages:
+        how = "whatever the mix of classes" if comparison.any_mix else "from the training averages"
+        distance = "Distance (standard errors)"
     figures = (
         KeyFigure(
             "Shift test p-value",
             comparison.p_value,
             "p",
-            counted(len(comparison.permuted), "permutation")
-            if comparison.tests == 1
-            else f"adjusted for {comparison.tests} tests",
+            how if comparison.tests == 1 else f"adjusted for {comparison.tests} tests",
         ),
-        KeyFigure("Distance (MMD²)", comparison.statistic, "number", "about 0 without a shift"),
+        KeyFigure(distance, comparison.statistic, "number", "about 0 without a shift"),
         KeyFigure("Patients tested", comparison.new_patients, "count", tested),
         KeyFigure("Unusual samples", unusual, "count", chance),
     )
@@ -77,10 +82,17 @@ def comparison_blocks(comparison: Comparison, rows: Ints | None = None) -> list[
         Paragraph(sentence, "lead"),
         KeyFigures(figures),
         Paragraph(_scale_sentence(comparison)),
-        *([] if comparison.from_averages else [_permutation_figure(comparison)]),
-        _components_figure(comparison, rows),
+        _components_figure(comparison, rows)
+        if comparison.has_reference_rows
+        else _novelty_figure(comparison, rows),
         *([_moved_figure(comparison)] if comparison.moved else []),
-        _novelty_figure(comparison, rows),
+    ]
+
+
+def comparison_details(comparison: Comparison, rows: Ints | None = None) -> list[Block]:
+    return [
+        *([] if comparison.from_averages else [_permutation_figure(comparison)]),
+        *([_novelty_figure(comparison, rows)] if comparison.has_reference_rows else []),
         *([_moved_table(comparison)] if comparison.moved else []),
     ]
 
@@ -145,13 +157,13 @@ def _moved_figure(comparison: Comparison) -> Figure:
     return Figure(
         "The features that moved most",
         Axis("Each feature on its own scale", limits=(-0.03, 1.03), ticks=((0.04, "Low"), (0.96, "High"))),
-        Axis(names=tuple(feature.name for feature in moved)),
+        Axis(names=tuple(feature_label(feature.name, feature.symbol) for feature in moved)),
         (
             *box_layers(at - 0.18, (reference - low) / span, 0, comparison.reference_name, 0.3),
             *box_layers(at + 0.18, (new - low) / span, 5, comparison.new_name, 0.3),
         ),
-        "Boxes hold the middle half of the samples and whiskers 90%. The reference is the upper of each "
-        "pair.",
+        "Boxes hold the middle half of the samples and whiskers 90%. The reference is the upper of each pair"
+        + ("." if comparison.has_reference_rows else ", drawn from its mean and variance."),
     )
 
 
@@ -165,7 +177,12 @@ def _moved_table(comparison: Comparison) -> Table:
             ("Difference", "number"),
         ],
         [
-            (f.name, float(f.reference_quantiles[2]), float(f.new_quantiles[2]), f.difference)
+            (
+                feature_label(f.name, f.symbol),
+                float(f.reference_quantiles[2]),
+                float(f.new_quantiles[2]),
+                f.difference,
+            )
             for f in comparison.moved
         ],
         ["The difference is of the means, in pooled standard deviations. Some feature always moves most."],
@@ -201,9 +218,9 @@ def _verdict(comparison: Comparison) -> Notice:
     if not comparison.detected:
         step = "Before you rely on a model across the two, check its coverage on labelled samples of each."
         return Notice("info", "Verdict: no shift was found", f"{NOT_PROOF} Next step: {step}")
-    step = "recalibrate it on labelled samples of the other, or calibrate within each as a group"
+    step = "adopt it on labelled samples of the other, or calibrate within each as a group"
     if comparison.scale.differs:
-        step = f"check the units and normalisation; refit the model with within-sample ranks; then {step}"
+        step = f"check the units and normalisation; then {step}"
     text = f"A model calibrated on one is not validated on the other. Next step: {step}."
     return Notice("warning", "Verdict: the cohorts differ", text)
 

@@ -1,7 +1,8 @@
-"""What a recalibration changed for the local samples."""
+"""What an adoption changed for the local samples, and what more labels would give."""
 
 from confomics.findings import counted
-from confomics.report.document import Block, Heading, Notice, Paragraph, Table, share
+from confomics.planning.local_labels import label_goals
+from confomics.report.document import Block, Heading, Notice, Paragraph, Table, share, table_of
 from confomics.report.measures import measures_table
 from confomics.report.reading import Reading
 from confomics.report.shares import coverage_figure, overall_and_classes
@@ -11,13 +12,14 @@ def before_and_after_table(reading: Reading) -> Table:
     assert reading.before
     withheld = reading.before.count("withheld")
     return measures_table(
-        "Before and after the recalibration",
+        "Before and after the adoption",
         "Model",
         [("Before", reading.before), ("After", reading.views[0])],
         [
-            "After: each sample is answered with the calibration of the other local patients.",
-            f"Before: {counted(withheld, 'sample')} withheld, for which nothing was ruled out."
-            * bool(withheld),
+            f"Before: the model as it came. It withheld {counted(withheld, 'sample')}, ruling nothing out."
+            if withheld
+            else "",
+            "After: no sample aligns or calibrates the model that answers it.",
         ],
     )
 
@@ -32,26 +34,47 @@ def before_and_after_blocks(reading: Reading) -> list[Block]:
         for when, figure in (("before", earlier[name]), ("after", later))
     ]
     return [
-        Heading("What the recalibration changed"),
+        Heading("What the adoption changed"),
         Paragraph(
-            f"The parent model covered {share(before.coverage.value)} of the local samples and sent "
-            f"{int(before.referred.sum()):,} to an expert. Recalibrated, it sends "
+            f"As it came, the model covered {share(before.coverage.value)} of the local samples and sent "
+            f"{int(before.referred.sum()):,} of {before.size:,} to an expert. Adopted, it sends "
             f"{int(after.referred.sum()):,}.",
             "lead",
         ),
-        before_and_after_table(reading),
+        Paragraph(reading.run.plan.reason),
         coverage_figure("Coverage before and after", paired, reading.level),
+        _goals_table(reading),
     ]
 
 
-def recalibration_verdict(reading: Reading) -> Notice:
-    text = (
-        "The new model judges novelty against this site. Next step: use it for this site's samples, and "
-        "check its coverage as their outcomes become known."
+def _goals_table(reading: Reading) -> Table:
+    spec, counts = reading.run.spec, reading.run.counts
+    return table_of(
+        "How many local labels, for what",
+        [("Labelled patients", "count"), ("Give", "text"), ("Here", "text")],
+        [
+            (
+                one.patients,
+                f"{one.goal}. {one.note}",
+                "Reached" if counts.patients >= one.patients else f"{one.patients - counts.patients:,} more",
+            )
+            for one in label_goals(spec, counts.class_patients)
+        ],
     )
-    if reading.views[0].referred.mean() > 0.5:
+
+
+def recalibration_verdict(reading: Reading) -> Notice:
+    view = reading.views[0]
+    if not reading.claim(view).guaranteed:
+        text = "The Summary says which condition is not met. Local calibration cannot make up for it."
+        return Notice("warning", "Verdict: adopted, without a guarantee", text)
+    text = (
+        "The new model judges novelty against this site, and answers each later sample by itself. Next step: "
+        "use it for this site's samples, and add their outcomes to its history as they become known."
+    )
+    if view.referred.mean() > 0.5:
         text = (
-            "Most samples need an expert. Next step: label more local samples or lower the level; if the "
-            "scale differs, refit the parent with within-sample ranks and recalibrate that."
+            "The guarantee holds, but most samples need an expert. Next step: label more local samples, or "
+            "lower the level."
         )
-    return Notice("info", "Verdict: recalibrated for this site", text)
+    return Notice("info", "Verdict: adopted for this site", text)

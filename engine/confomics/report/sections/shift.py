@@ -2,7 +2,7 @@
 
 from confomics.arrays import Ints
 from confomics.findings import counted, percent
-from confomics.report.comparison import NOT_PROOF, comparison_blocks
+from confomics.report.comparison import NOT_PROOF, comparison_blocks, comparison_details
 from confomics.report.document import (
     Block,
     Heading,
@@ -24,14 +24,14 @@ from confomics.report.state import NOT_VALIDATED
 from confomics.results.runs import Run
 from confomics.shift.comparison import Comparison
 
-_ADOPT = "label some local samples and use “Adopt at a new site”"
-
 
 def shift_section(reading: Reading) -> Section:
     compared = [each for each in reversed(reading.views) if each.cohort.name != "labelled"]
     blocks = [block for each in compared for block in _against_training(reading, each)]
+    details = [block for each in compared for block in _details(each, each.cohort.shift)]
     if reading.before:
         blocks = [*_recalibration(reading, reading.before.cohort.shift), *blocks]
+        details = [*_details(reading.views[0], reading.before.cohort.shift), *details]
     elif not compared:
         blocks += [
             Paragraph("No new samples were compared with these.", "lead"),
@@ -41,23 +41,20 @@ def shift_section(reading: Reading) -> Section:
                 "Coverage section has the tests within this cohort."
             ),
         ]
-    return Section("shift", "Shift", tuple(blocks))
+    return Section("shift", "Shift", tuple(blocks), tuple(details))
 
 
 def _against_training(reading: Reading, view: View) -> list[Block]:
     run, cohort = reading.run, view.cohort
-    blocks: list[Block] = [Heading(f"{view.title} against the training data")]
+    reference = "the local data" if run.plan.adopted else "the training data"
+    blocks: list[Block] = [Heading(f"{view.title} against {reference}"), _verdict(reading, view, reference)]
     if cohort.shift:
         blocks += comparison_blocks(cohort.shift, _rows_of(view, cohort.shift))
-    else:
-        blocks.append(
-            Paragraph("There are too few patients to test the cohort as a whole for a shift.", "lead")
-        )
     withheld = view.count("withheld")
     blocks.append(
         Paragraph(
             f"{withheld:,} of {counted(view.size, 'sample')} {'was' if withheld == 1 else 'were'} "
-            f"withheld as unlike the training data. By chance alone, about {share(run.withholding_rate)} of "
+            f"withheld as unlike {reference}. By chance alone, about {share(run.withholding_rate)} of "
             "ordinary samples are."
         )
     )
@@ -68,9 +65,16 @@ def _against_training(reading: Reading, view: View) -> list[Block]:
                 f"patients then count as {number(cohort.effective_size)}, the effective sample size."
             )
         )
-    if view.has_truth:
-        blocks += _external_validation(reading, view)
-    return [*blocks, _verdict(reading, view)]
+    return [*blocks, *_external_validation(reading, view)] if view.has_truth else blocks
+
+
+def _details(view: View, shift: Comparison | None) -> list[Block]:
+    if shift is None:
+        return []
+    return [
+        Heading(f"More on the shift test: {view.title.lower()}"),
+        *comparison_details(shift, _rows_of(view, shift)),
+    ]
 
 
 def _rows_of(view: View, shift: Comparison) -> Ints:
@@ -119,7 +123,7 @@ def _class_shares(run: Run, view: View) -> Table:
     )
 
 
-def _verdict(reading: Reading, view: View) -> Notice:
+def _verdict(reading: Reading, view: View, reference: str) -> Notice:
     shift, coverage, level = view.cohort.shift, view.coverage, view.lowest_level
     short = view.has_truth and coverage.high < level
     seen = ""
@@ -128,28 +132,38 @@ def _verdict(reading: Reading, view: View) -> Notice:
         seen += f", clearly below {percent(level)}." if short else "."
         if withheld := view.count("withheld"):
             seen += f" That includes {counted(withheld, 'withheld sample')}, for which nothing was ruled out."
+    adopt = "“Adopt at a new site”"
+    adopt = (
+        f"use {adopt} with these samples" if view.has_truth else f"label some local samples and use {adopt}"
+    )
+    if shift and shift.detected and view.cohort.conditions.same_population.state == "established":
+        text = f"{view.cohort.conditions.same_population.text}{seen}"
+        return Notice("error" if short else "info", "Verdict: a shift that the guarantee allows for", text)
     if shift and shift.detected:
-        step = _ADOPT
+        step = adopt
         if view.cohort.name == "unlabelled":
             step = "read their answers as hints, and have an expert confirm them"
-        elif shift.scale.differs and reading.run.plan.settings["transform"] != "rank":
-            step = f"check the units; refit with within-sample ranks, which ignore the scale; then {_ADOPT}"
-        text = f"These samples differ from the training data.{seen} Next step: {step}."
+        elif shift.scale.differs:
+            step = f"check the units; then {adopt}"
+        text = f"These samples differ from {reference}.{seen} Next step: {step}."
         return Notice("error", f"Verdict: {NOT_VALIDATED.lower()}", text)
     if short:
         text = f"The features show no shift, but the outcome may follow them differently here.{seen}"
-        return Notice("error", "Verdict: the coverage falls short", f"{text} Next step: {_ADOPT}.")
+        return Notice("error", "Verdict: the coverage falls short", f"{text} Next step: {adopt}.")
     step = "keep checking the coverage" if view.has_truth else "check the coverage"
     step = f"Next step: {step} as true outcomes become known."
     if shift is None:
-        text = "Each sample was checked for novelty, which catches gross shifts but not subtle ones."
+        text = (
+            "There are too few patients to test them together. Each was checked for novelty, which catches "
+            "gross shifts but not subtle ones."
+        )
         return Notice("info", "Verdict: the cohort was not tested", f"{text}{seen} {step}")
     return Notice("info", "Verdict: no shift was found", f"{NOT_PROOF}{seen} {step}")
 
 
 def _recalibration(reading: Reading, shift: Comparison | None) -> list[Block]:
-    blocks = before_and_after_blocks(reading)
+    blocks = [recalibration_verdict(reading), *before_and_after_blocks(reading)]
     if shift:
         blocks += [Heading("Local samples against the parent's training data")]
         blocks += comparison_blocks(shift, _rows_of(reading.views[0], shift))
-    return [*blocks, recalibration_verdict(reading)]
+    return blocks
