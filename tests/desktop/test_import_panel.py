@@ -11,7 +11,7 @@ from confomics_desktop.cli.main import main
 from confomics_desktop.importing.panel import ImportPanel
 from confomics_desktop.pages.dataset import DatasetPage
 
-UNCLEAR = "A title\nid,a,b,c,rank\nx,1.5,2,3,1\ny,4,5,6,2\nz,7,8,9,3\n"
+UNCLEAR = "A title\nid,a,b,c,d\nx,1.5,2,3,1\ny,4,5,6,2\nz,7,8,9,3\n"
 
 
 @pytest.fixture
@@ -44,6 +44,18 @@ def choose(panel, field, text):
     box.activated.emit(box.currentIndex())
 
 
+def test_a_layout_is_named_and_another_quantity_can_be_picked(panel, add, settle):
+    add(
+        "proteinGroups.txt",
+        "Protein IDs,Intensity A,Intensity B,LFQ intensity A,LFQ intensity B\nP1,10,20,30,40\n",
+    )
+    assert panel.layout_name.text() == "Layout: MaxQuant protein groups"
+    assert panel.dataset.values.tolist() == [[30], [40]]
+    choose(panel, "quantity", "Intensity")
+    settle()
+    assert panel.dataset.values.tolist() == [[10], [20]]
+
+
 def test_a_question_is_answered_with_its_control(panel, add, settle, qtbot):
     add("unclear.csv", UNCLEAR)
     assert panel.dataset is None and panel.findings.findings[0].code == "which-orientation"
@@ -52,7 +64,7 @@ def test_a_question_is_answered_with_its_control(panel, add, settle, qtbot):
 
     choose(panel, "orientation", "Columns")
     settle()
-    assert panel.dataset.samples == ("a", "b", "c", "rank")
+    assert panel.dataset.samples == ("a", "b", "c", "d")
 
     panel.table.selectColumn(4)
     qtbot.mouseClick(panel.annotation_button, Qt.MouseButton.LeftButton)
@@ -81,8 +93,8 @@ def test_a_sheet_may_come_first_settles_the_orientation_and_can_be_removed(panel
 def test_a_spelling_of_missing_is_typed_in(panel, add, settle, qtbot):
     add("plate.csv", "gene,S1,S2,S3\nTP53,1,<LOD,3\nEGFR,4,5,6\n")
     assert panel.findings.findings[0].code == "text-in-numbers"
-    qtbot.keyClicks(panel.controls.missing, "<LOD")
-    qtbot.keyClick(panel.controls.missing, Qt.Key.Key_Return)
+    qtbot.keyClicks(panel.controls.lines["missing"], "<LOD")
+    qtbot.keyClick(panel.controls.lines["missing"], Qt.Key.Key_Return)
     settle()
     assert np.isnan(panel.dataset.values[1, 0])
 
@@ -113,9 +125,9 @@ def test_inspect_takes_the_same_overrides(tmp_path, capsys):
     (tmp_path / "unclear.csv").write_text(UNCLEAR)
     command = ["inspect", str(tmp_path / "unclear.csv"), "--json"]
     assert main(command) == 2 and "--orientation" in capsys.readouterr().err
-    assert main([*command, "--orientation", "samples-in-rows", "--annotation", "rank"]) == 0
+    assert main([*command, "--orientation", "samples-in-rows", "--annotation", "d"]) == 0
     found = json.loads(capsys.readouterr().out)
-    assert (found["samples"], found["features"], found["sum"], found["annotations"]) == (3, 3, 45.5, ["rank"])
+    assert (found["samples"], found["features"], found["sum"], found["annotations"]) == (3, 3, 45.5, ["d"])
 
 
 def test_the_dataset_page_shows_confounding_of_the_chosen_annotation(qtbot, settle):

@@ -15,7 +15,7 @@ from confomics_desktop.widgets.text import Label
 
 _FORMATS = (
     "Tables as text, Excel or Parquet; exports of MaxQuant, FragPipe, DIA-NN, Spectronaut, Olink, SomaScan, "
-    "qPCR and NanoString; GEO, GCT, h5ad and more.\nFolders and archives too. Your files are never changed."
+    "qPCR and NanoString; GEO, R, SPSS and more.\nFolders and archives too. Your files are never changed."
 )
 
 

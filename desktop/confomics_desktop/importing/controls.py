@@ -29,7 +29,10 @@ _FIELDS = {
         "Ids are in",
         "The column that names each row. A sheet is matched to the matrix by these ids, in any order.",
     ),
-    "worksheet": ("Worksheet", "The worksheet of an Excel workbook, or the layer of an h5ad file."),
+    "worksheet": (
+        "Worksheet",
+        "The worksheet of an Excel workbook, the layer of an h5ad file, or the table of an R file.",
+    ),
     "separator": ("Separator", "The character between the cells of a line."),
     "decimal": (
         "Decimal mark",

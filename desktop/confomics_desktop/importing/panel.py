@@ -306,8 +306,8 @@ class ImportPanel(QWidget):
         kind = seen.format[:1].upper() + seen.format[1:]
         self.layout_name.setText(f"Layout: {seen.layout}")
         self.layout_name.setVisible(bool(seen.layout))
-        hint = " Select columns or rows to change their use." if file.role == "matrix" else ""
-        self._caption.setText(f"{kind}, first rows.{hint}" if seen.rows else "There is nothing to show.")
+        hint = " Select columns or rows to change them." if file.role == "matrix" else ""
+        self._caption.setText(f"{kind}.{hint}" if seen.rows else "There is nothing to show.")
         self._offer_marking()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:

@@ -86,6 +86,10 @@ class PreviewTable(QTableView):
 
     def show_preview(self, preview: Preview) -> None:
         self._cells.show(preview)
+        first = next((at for at, column in enumerate(preview.columns) if column.use == "measurement"), 0)
+        if preview.layout and first > 3:  # The chosen quantity may lie far to the right.
+            self.executeDelayedItemsLayout()
+            self.horizontalScrollBar().setValue(first - 1)
 
     def chosen(self) -> list[PreviewColumn] | list[PreviewRow]:
         """The rows that are selected whole, or else the columns with a selected cell."""

@@ -59,7 +59,8 @@ def paired_blocks(features: Sequence[str], dataset: Dataset) -> Iterator[tuple[N
     pairs += [pair for pair in named if not any(_compete(pair, rival) for rival in (*named, *pairs))]
     for block, other in dict.fromkeys(pairs):
         yield wanted[block], offered[other]
-    own, rest = set(plain.values()), {}
+    own = set(plain.values())
+    rest: Named = {}
     for other, theirs in offered.items():
         is_qualified = any(dataset.features[at] != name for at, name in theirs.items())
         is_ours = sum(name in own for name in theirs.values()) >= _MOSTLY * len(theirs)

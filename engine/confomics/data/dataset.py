@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import groupby
@@ -86,7 +87,7 @@ class Dataset:
         )
 
 
-def take(texts: tuple[str, ...], positions: Ints) -> tuple[str, ...]:
+def take(texts: Sequence[str], positions: Ints) -> tuple[str, ...]:
     return tuple(texts[position] for position in positions.tolist())
 
 

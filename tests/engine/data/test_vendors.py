@@ -258,6 +258,19 @@ def test_undetermined_in_a_plain_table(read):
     assert dataset.value_kind == "ct"
 
 
+@pytest.mark.parametrize(("reference", "kind"), [(18, "ct"), (34, "")])
+def test_ct_values_are_known_by_their_low_reference_genes(read, reference, kind):
+    """Logged intensities have the same range, but there the abundant genes are high."""
+    assert (
+        read(f"Sample,GAPDH,IL6,TNF\nS1,{reference}.2,25.5,29\nS2,{reference},24.1,31\n").value_kind == kind
+    )
+
+
+def test_a_row_of_totals_under_a_layout(read):
+    table = wide(("Entry", FEATURES), ("Protein IDs", FEATURES), *each("LFQ intensity {}"))
+    assert_is_the_table(read(table + text_of([["Total", "", *VALUES.sum(axis=1)]])))
+
+
 def test_a_folder_of_nanostring_lanes(write):
     for name, row in each("{}", VALUES.astype(int)):
         probes = "".join(
@@ -325,7 +338,6 @@ def test_a_pivot_past_the_limit_is_refused(refusal, monkeypatch):
 @pytest.mark.parametrize(
     ("name", "content", "words"),
     [
-        ("sheet.rds", b"X\n\0\0\0\x03\0\x04", "write.csv"),
         ("a.CEL", b"[CEL]\nVersion=3\n", "Affymetrix"),
         ("run.eds", b"\x00\x01\x02", "qPCR"),
         ("calls.vcf", b"##fileformat=VCFv4.2\n", "PLINK"),

@@ -130,8 +130,8 @@ class BodyReader:
             raise ragged(self._table, number, max(extent(cells), min(len(cells), self._width)), self._width)
         words = {at: clean(cells[at]) for at in layout.text}
         name, measured = self._name(words), [cells[at] for at in layout.measured]
-        if self._is_summary(name):
-            body.summaries.append(name)
+        if self._is_summary(label := name or clean(cells[0])):
+            body.summaries.append(label)
         elif declared_text or layout.is_text_row(name):
             self._add_text_row(name, measured)
         elif (name or layout.id_column is None) and (

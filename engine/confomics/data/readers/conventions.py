@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from confomics.data.dataset import take
 from confomics.data.options import NO_REFERENCES, FileOptions
 from confomics.data.readers import names
 from confomics.data.readers.layout import Layout
@@ -14,7 +15,7 @@ from confomics.data.readers.vendor import Reading, matching
 from confomics.findings import Finding, Refusal, counted, listing
 
 _BETA_OFFSET = 100  # Illumina's, which steadies faint probes.
-_HIGHEST_LOG, _HIGHEST_CT = 50, 60
+_HIGHEST_LOG, _HIGHEST_CT, _MOST_CT_ASSAYS = 50, 60, 1_000
 _USUAL_REFERENCES = re.compile(
     r"(?:hs|[hm])?(?:gapdh|actb|b(?:eta)?actin|hprt1?|rplp0|36b4|rpl13a|tbp|gusb|ppia|ywhaz|b2m"
     r"|18s(?:rrna)?|rna18s\d?|u6(?:snrna)?|rnu6b?|rnu4[48]|rnasep)(?:hs\d{8}\w\d)?"
@@ -78,10 +79,25 @@ def relate_to_references(part: Part, chosen: Sequence[str], notes: Iterable[Sequ
     if len(failed):
         message = (
             f"In “{part.name}”, samples in which a reference gene was not detected cannot be normalised, "
-            f"and are set aside: {listing([part.samples[at] for at in failed])}."
+            f"and are set aside: {listing(take(part.samples, failed))}."
         )
         part.findings.append(Finding("no-reference", "warning", message, "Run them again."))
         drop_samples(part, failed.tolist())
+
+
+def looks_like_ct(part: Part) -> bool:
+    """Cycles run from about 10 to 40, and abundant reference genes take the fewest."""
+    if len(part.features) > _MOST_CT_ASSAYS or np.isnan(part.values).all():
+        return False
+    if np.nanmin(part.values) < 5 or not 22 < np.nanmax(part.values) <= 45:
+        return False
+    if re.search(r"(?<![a-z])(?:c[tq]|q?pcr)(?![a-z])", part.name.lower()):
+        return True
+    usual = np.array([bool(_USUAL_REFERENCES.fullmatch(names.key(feature))) for feature in part.features])
+    own, others = (part.values[:, chosen] for chosen in (usual, ~usual))
+    if np.isnan(own).all() or np.isnan(others).all():
+        return False
+    return bool(np.nanmedian(own) < np.nanmedian(others) - 2)
 
 
 def _declared(notes: Iterable[Sequence[str]]) -> list[str]:
@@ -130,7 +146,7 @@ def _below_detection(part: Part) -> list[Finding]:
         floor = np.array([float(cell.replace(",", ".") or "nan") for cell in part.feature_annotations["LOD"]])
     except (KeyError, ValueError):
         return []
-    faint = [part.features[at] for at in np.flatnonzero((part.values < floor).mean(axis=0) > 0.5)]
+    faint = take(part.features, np.flatnonzero((part.values < floor).mean(axis=0) > 0.5))
     message = (
         f"In “{part.name}”, most values are under the limit of detection in {counted(len(faint), 'assay')}: "
         f"{listing(faint)}. Their values are kept as measured."

@@ -9,7 +9,6 @@ _TABLE = "Export the data as CSV, tab-separated text or an Excel workbook."
 _READS = "Count the reads first (featureCounts, Salmon or STAR), and add the table of counts."
 _SPECTRA = "Process the runs first (MaxQuant, FragPipe, DIA-NN or MZmine), and add the table of quantities."
 _GENOTYPES = "Export the genotypes with PLINK (“recode A”), and add the .raw file."
-_R = "In R, save the table with write.csv, and add that file."
 
 
 @dataclass(frozen=True)
@@ -66,7 +65,9 @@ FOREIGN = (
         "a flow cytometry (FCS) file", "Export each sample's population statistics as CSV.", rb"FCS[23]\.\d "
     ),
     Foreign("a GeoMx DCC file", "Export the count matrix from the GeoMx software.", ending="dcc"),
-    Foreign("an R data file", _R, rb"RD[ABX][23]\n|X\n\0\0\0[\x02\x03]"),
+    Foreign(
+        "an R data file in text form", "In R, save it again with saveRDS.", rb"RD[AB][23]\n|A\n[23]\n\d+\n"
+    ),
     Foreign("a SAS file", "In SAS, export it as CSV.", rb"\0{12}\xc2\xea\x81\x60|HEADER RECORD\*{7}"),
     Foreign("a MATLAB file", "In MATLAB, save the table with writetable.", rb"MATLAB \d\.\d MAT-file"),
     Foreign("a NumPy array", "Save it with its names as CSV.", rb"\x93NUMPY", "npz"),

@@ -53,7 +53,7 @@ def _read_adat(lines: Iterator[Line], name: str) -> tuple[Format, Iterator[Line]
 
 def _read_rcc(lines: Iterator[Line], name: str) -> tuple[Format, Iterator[Line]]:
     notes = [line for _, line in takewhile(lambda line: not _starts("<Code_Summary>", line[1]), lines)]
-    table = []
+    table: list[Line] = []
     for number, line in lines:
         if _starts("</Code_Summary>", line):
             pairs = (re.split(r'"?[,;\t]"?', note.strip('" '))[:2] for note in notes)
@@ -112,7 +112,7 @@ def _read_olink(lines: Iterator[Line], name: str) -> tuple[Format, Iterator[Line
 
 def _read_results(lines: Iterator[Line], name: str) -> tuple[Format, Iterator[Line]]:
     """Applied Biosystems' software writes the plate's setup and every curve before the results."""
-    notes = []
+    notes: list[Line] = []
     for number, line in lines:
         if _starts("[Results]", line):
             table = list(takewhile(lambda line: not _SECTION.match(line[1]), lines))

@@ -106,7 +106,7 @@ class Pivot:
         rows, columns, values = (np.concatenate(arrays) for arrays in zip(*pieces, strict=True))
         del pieces
         findings += infinities(name, blank_infinities(values))
-        origins = np.arange(len(self._samples))
+        origins: Ints = np.arange(len(self._samples))
         if self._reading.vendor.repeats == "second run":
             origins, rows = _runs_apart(rows, columns, len(self._features))
             limits.check_values(name, len(origins) * len(self._features))

@@ -14,7 +14,7 @@ from confomics.data.readers import names
 from confomics.data.readers.annotations import tidy
 from confomics.data.readers.body import Body, BodyReader, assemble, ragged
 from confomics.data.readers.cells import clean, extent, is_comment
-from confomics.data.readers.conventions import interpret, relate_to_references
+from confomics.data.readers.conventions import interpret, looks_like_ct, relate_to_references
 from confomics.data.readers.format import Table
 from confomics.data.readers.layout import Hints, Layout, choose_ids
 from confomics.data.readers.long_table import Pivot
@@ -71,6 +71,10 @@ def read_matrix(path: Path, options: FileOptions, hints: Hints, progress: Progre
         set_strangers_aside(
             part, bool(told and not told.in_rows), {*marked, *options.measurements}.union(*hints.sheet_ids)
         )
+    if not part.value_kind and looks_like_ct(part):
+        part.value_kind = "ct"
+        message = f"“{part.name}” seems to hold Ct values, where a higher value means less."
+        part.findings.append(Finding("ct", "info", message, "You can name reference genes.", ("references",)))
     relate_to_references(
         part, options.references, notes if reading and reading.quantity.kind == "ct" else None
     )

@@ -6,14 +6,14 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from confomics.data.dataset import take_columns
+from confomics.data.dataset import take, take_columns
 from confomics.data.readers.part import Part
 from confomics.data.readers.vendor import Aside, matching
 from confomics.findings import Finding, Refusal, listing
 
 
 def left_out(file: str, what: str, names: Sequence[str]) -> Finding:
-    shown = listing([name if len(name) < 40 else f"{name[:36]}…" for name in dict.fromkeys(names)], 3)
+    shown = listing([name if len(name) < 26 else f"{name[:22]}…" for name in dict.fromkeys(names)], 3)
     return Finding("set-aside", "info", f"In “{file}”, {what} are set aside ({len(names):,}): {shown}.")
 
 
@@ -48,12 +48,12 @@ def apply_rules(part: Part, rules: Sequence[Aside], spared: Collection[str]) -> 
 def drop_samples(part: Part, places: Collection[int]) -> None:
     if places:
         kept = np.delete(np.arange(len(part.samples)), list(places))
-        part.values, part.samples = part.values[kept], [part.samples[at] for at in kept]
+        part.values, part.samples = part.values[kept], take(part.samples, kept)
         part.annotations = take_columns(part.annotations, kept)
 
 
 def drop_features(part: Part, places: Collection[int]) -> None:
     if places:
         kept = np.delete(np.arange(len(part.features)), list(places))
-        part.values, part.features = part.values.take(kept, axis=1), [part.features[at] for at in kept]
+        part.values, part.features = part.values.take(kept, axis=1), take(part.features, kept)
         part.feature_annotations = take_columns(part.feature_annotations, kept)

@@ -110,7 +110,7 @@ def _filled(choices: Sequence[str], header: Header) -> int | None:
     """The best of these columns that holds something."""
     columns = (at for heading in choices for at in matching(heading, header.names))
     return next(
-        (at for at in columns if any(cells[at : at + 1] not in ([], [""]) for _, cells in header.below)), None
+        (at for at in columns if any("".join(cells[at : at + 1]).strip() for _, cells in header.below)), None
     )
 
 

@@ -21,6 +21,7 @@ from confomics.data.readers.instrument_files import INSTRUMENT_FILES
 from confomics.data.readers.parquet import PARQUET
 from confomics.data.readers.part import Part
 from confomics.data.readers.plink import PLINK
+from confomics.data.readers.r_files import R_DATA
 from confomics.data.readers.source import Line, OpenFile, empty
 from confomics.data.readers.statistics_files import SPSS, STATA
 
@@ -28,7 +29,7 @@ _HEAD_LINES = 300
 _HEAD_CHARACTERS = 400_000
 _FEWEST_LONG_LINES = 6
 
-BINARY_READERS = (EXCEL, PARQUET, H5AD, STATA, SPSS)
+BINARY_READERS = (EXCEL, PARQUET, H5AD, STATA, SPSS, R_DATA)
 TEXT_READERS = (*INSTRUMENT_FILES, GEO, GCT_READER, CLS_READER, PLINK)
 
 

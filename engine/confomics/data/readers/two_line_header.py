@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, groupby
+from itertools import groupby
 
 from confomics.data.readers import words
 from confomics.data.readers.cells import clean
@@ -25,7 +25,9 @@ def two_line_families(layout: Layout) -> Families:
 def spread_right(cells: Sequence[str], width: int) -> list[str]:
     """A label stands for the empty cells after it."""
     padded = [*map(clean, cells[:width]), *[""] * (width - len(cells))]
-    return list(accumulate(padded, lambda last, cell: cell or last))
+    for at in range(1, width):
+        padded[at] = padded[at] or padded[at - 1]
+    return padded
 
 
 def _readings(layout: Layout) -> Iterator[Families]:
