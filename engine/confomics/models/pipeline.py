@@ -6,7 +6,7 @@ import numpy as np
 
 from confomics.arrays import Floats, Ints, Matrix
 from confomics.caching import cached
-from confomics.models.fitted import Fitted, softmax
+from confomics.models.fitted import Fitted, LinearFit, softmax
 from confomics.models.inputs import Inputs
 from confomics.models.learners import learner_of
 from confomics.models.learners.learner import Learner
@@ -14,6 +14,7 @@ from confomics.models.learners.linear import Featureless
 from confomics.models.mrmr import Mrmr
 from confomics.models.recipe import Recipe
 from confomics.models.scaling import Scaler, standardise
+from confomics.models.several import SeveralTarget
 from confomics.models.targets import ClassTarget, NumberTarget, Target, relevance
 from confomics.parallel import blocks
 from confomics.progress import SILENT, Progress
@@ -76,15 +77,19 @@ class Pipeline:
         return scaler.columns, *self.main.fitted.contributions(scaler.apply(values, rows))
 
     def predict(self, values: Matrix, rows: Ints, progress: Progress = SILENT) -> Floats:
-        """Class probabilities, or a number for each row."""
+        """Class probabilities, or a number or several for each row."""
         outputs = self.main.outputs(values, rows, progress)
-        return softmax(outputs) if self.classes else outputs[:, 0]
+        return softmax(outputs) if self.classes else _numbers(outputs)
 
     def spread(self, values: Matrix, rows: Ints) -> Floats:
         if self.difficulty is None:
             return np.ones(len(rows))
         # The constant keeps a sample that is wrongly thought easy from getting a sliver of an interval.
-        return self.difficulty.outputs(values, rows)[:, 0].clip(0) + self.usual_error / 3
+        return _numbers(self.difficulty.outputs(values, rows)).clip(0) + self.usual_error / 3
+
+
+def _numbers(outputs: Floats) -> Floats:
+    return outputs[:, 0] if outputs.shape[1] == 1 else outputs
 
 
 class Training:
@@ -95,7 +100,9 @@ class Training:
     ) -> None:
         self._recipe, self._learner_type = recipe, learner_of(recipe)
         standard, self._scaler = standardise(values, rows, recipe.fill_low, progress, recipe.blocks)
-        self._inputs = Inputs(standard, self._scaler.deviation, self._scaler.block, recipe, progress, self._scaler.mean)
+        self._inputs = Inputs(
+            standard, self._scaler.deviation, self._scaler.block, recipe, progress, self._scaler.mean
+        )
         self._usable = self._scaler.deviation > 0
         self._selects = 0 < recipe.features < self._usable.sum()
         self._mrmr = Mrmr(standard, self._usable, remember=refits)
@@ -114,6 +121,10 @@ class Training:
         main, favoured = self._stage(learner, columns, target)
         classes = target.classes if isinstance(target, ClassTarget) else 0
         pipeline = Pipeline(classes, main, columns if self._selects else favoured)
+        if isinstance(target, SeveralTarget):  # Each outcome's usual error, the same for every sample.
+            usual = target.usual_errors(learner.own_outputs(target))
+            steady = Stage(self._scaler.keep(columns[:0]), LinearFit(np.zeros((0, len(usual))), usual))
+            return replace(pipeline, difficulty=steady, usual_error=0.0)
         if not self._recipe.difficulty:
             return pipeline
         errors = np.abs(learner.cross_validated(target)[:, 0] - target.values)

@@ -10,9 +10,11 @@ from confomics.models.learners.background import Background
 from confomics.models.learners.blend_classes import ClassBlend
 from confomics.models.learners.blend_numbers import NumberBlend
 from confomics.models.learners.blend_refits import OneBag, refitted
+from confomics.models.learners.blend_several import fit_several
 from confomics.models.learners.joining import KnownRows
 from confomics.models.learners.learner import SECONDS_PER_PRODUCT, Joining, Learned, Learner, tuning
 from confomics.models.recipe import Recipe, numbered
+from confomics.models.several import SeveralTarget
 from confomics.models.targets import ClassTarget, SurvivalTarget, Target
 
 
@@ -77,11 +79,16 @@ class Blend(Learner):
         match target:
             case ClassTarget():
                 return self._classes.fit(target)
+            case SeveralTarget():
+                self._several = fit_several(self._background, target)
+                return self._several.learned
             case SurvivalTarget():
                 return self._numbers.fit_survival(target)
         return self._numbers.fit(target)
 
     def own_outputs(self, target: Target) -> Floats:
+        if isinstance(target, SeveralTarget):  # Asked only after a fit to it.
+            return self._several.left_out
         if not self.recipe.optional("rank_share"):
             return target.linked(self._classes.left_out(target))
         return refitted(self._bag, target.aims, self.recipe)
