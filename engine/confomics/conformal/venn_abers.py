@@ -31,13 +31,18 @@ class Range:
 
 def probability_range(scores: Floats, events: Bools, new: Floats, patients: Ints | None = None) -> Range:
     """A larger score makes the event likelier. The samples of a patient count as one together."""
-    weights = np.ones(len(scores)) if patients is None else sample_weights(patients)
-    distinct, place = np.unique(scores, return_inverse=True)
-    totals = np.bincount(place, weights, len(distinct))
-    hits = np.bincount(place, weights * events, len(distinct))
-    high = _with_the_event(totals, hits)
-    low = 1 - _with_the_event(totals[::-1], (totals - hits)[::-1])[::-1]
-    return Range(low[np.searchsorted(distinct, new, "right")], high[np.searchsorted(distinct, new, "left")])
+    order = np.argsort(scores)
+    weights = np.ones(len(scores)) if patients is None else sample_weights(patients)[order]
+    scores = scores[order]
+    last = np.flatnonzero(scores != np.append(scores[1:], np.nan))  # Of each run of equal scores.
+    x, y = np.zeros((2, len(last) + 1))
+    x[1:], y[1:] = weights.cumsum()[last], (weights * events[order]).cumsum()[last]
+    low, high = _isotonic_fits(x, y)
+    # Few scores change either end, and searching among those alone is quicker.
+    changes = np.flatnonzero((low[1:] != low[:-1]) | (high[1:] != high[:-1]))
+    steps, stretches = np.append(scores[last[changes]], np.nan), np.append(changes, len(last))
+    below = steps.searchsorted(new)
+    return Range(low[stretches].take(below + (steps.take(below) == new)), high[stretches].take(below))
 
 
 def left_out_range(scores: Floats, events: Bools, patients: Ints) -> Range:
@@ -49,15 +54,24 @@ def left_out_range(scores: Floats, events: Bools, patients: Ints) -> Range:
     return Range(low, high)
 
 
-def _with_the_event(totals: Floats, hits: Floats) -> Floats:
-    """The isotonic fit at one more event, placed before each score and after the last.
+def _isotonic_fits(x: Floats, y: Floats) -> tuple[Floats, Floats]:
+    """At one more patient without the event, and with it, placed before each score and after the last.
 
-    Its pool ends where a pool of the fit without it does, and starts wherever makes its mean largest.
+    With the event, its pool ends where a pool of the fit without it does, and starts wherever makes its mean
+    largest. Without the event it is the other way round. Those pools meet at the corners of the convex hull.
     """
-    x, y = np.append(0, np.cumsum(totals)), np.append(0, np.cumsum(hits))
-    means, end = np.ones(len(x)), 0
-    while end < len(totals):
-        slopes = (y[end + 1 :] - y[end]) / (x[end + 1 :] - x[end])
-        end = len(totals) - int(slopes[::-1].argmin())
-        np.minimum(means[:end], (y[end] - y[:end] + 1) / (x[end] - x[:end] + 1), out=means[:end])
-    return np.maximum.accumulate(means)
+    corners = np.arange(len(x))
+    while True:
+        across, up = x[corners], y[corners]
+        slopes = (up[1:] - up[:-1]) / (across[1:] - across[:-1])
+        convex = np.ones(len(corners), bool)
+        convex[1:-1] = slopes[1:] > slopes[:-1]
+        if convex.all():
+            break
+        corners = corners[convex]
+    low, high = np.zeros(len(x)), np.ones(len(x))
+    for at in corners.tolist():
+        hits, sizes = y - y[at], x - x[at]
+        np.minimum(high[:at], (1 - hits[:at]) / (1 - sizes[:at]), out=high[:at])
+        np.maximum(low[at:], hits[at:] / (sizes[at:] + 1), out=low[at:])
+    return np.minimum.accumulate(low[::-1])[::-1], np.maximum.accumulate(high)
