@@ -5,7 +5,8 @@ from functools import cache
 import numpy as np
 
 from confomics.data.dataset import Dataset, Source
-from confomics.study.spec import AnalysisSpec
+from confomics.report.document import Heading, KeyFigures, Notice, Paragraph, Table
+from confomics.study.spec import AnalysisSpec, Selection
 from confomics.workflows.adopt import adopt
 from confomics.workflows.analyse import analyse as run
 from confomics.workflows.predict import predict
@@ -45,7 +46,31 @@ def cohort(
 
 def spec(**settings):
     return AnalysisSpec(
-        "outcome", **{"confidence": 0.9, "method": "inductive", "learner": "linear", **settings}
+        "outcome",
+        **{"confidence": 0.9, "site": "none", "method": "inductive", "learner": "linear", **settings},
+    )
+
+
+def words(blocks):
+    texts = []
+    for block in blocks:
+        if isinstance(block, Heading | Paragraph):
+            texts.append(block.text)
+        elif isinstance(block, Notice):
+            texts += [block.title, *block.lines]
+        elif isinstance(block, KeyFigures):
+            texts += [f"{figure.label} {figure.text} {figure.note}" for figure in block.figures]
+        elif isinstance(block, Table):
+            texts += [block.title, *block.notes, *(column.name for column in block.exported.columns)]
+            texts += [column.text(row) for column in block.exported.columns for row in range(block.length)]
+        else:
+            texts += [block.title, block.caption, *block.x.names, *block.y.names]
+    return "\n".join(texts)
+
+
+def table(report, title):
+    return next(
+        block for block in report.blocks if isinstance(block, Table) and block.title.startswith(title)
     )
 
 
@@ -79,6 +104,13 @@ _MAKERS = {
     "prediction": lambda: predict(analysis().model, cohort(50, seed=2, prefix="N")),
     "one sample": lambda: predict(analysis().model, cohort(1, seed=2, prefix="N", unknown=1)),
     "all withheld": lambda: predict(run(cohort(80, ()), spec()).model, cohort(20, (), offset=30, prefix="N")),
+    "held out": lambda: (
+        run(
+            cohort(180, unknown=6),
+            spec(holdout=Selection("site", ("East",)), subgroups=("site",), pick="yes"),
+        ).run
+    ),
+    "threshold": lambda: run(cohort(150, ()), spec(threshold=0.5, pick="below", holdout_share=0.3)).run,
     "recalibrated": lambda: adopt(analysis().model, _local()).run,
 }
 KINDS = tuple(_MAKERS)

@@ -30,9 +30,9 @@ from confomics.report.document import (
     Section,
     text_table,
 )
+from confomics.report.export.spreadsheet_text import as_text
 from confomics.report.one_sample import describe_sample
 from confomics.report.reading import Reading
-from confomics.report.spreadsheet_text import as_text
 from confomics_desktop.fonts import drawing_font, load_fonts
 from confomics_desktop.renderers.images import for_print, rasterised, write_image
 from confomics_desktop.renderers.outputs import write_outputs
@@ -70,7 +70,10 @@ def test_every_kind_of_run_is_written_and_its_files_agree(kind, tmp_path):
 
 def test_predictions_of_classes_have_the_fixed_columns_and_exact_p_values(tmp_path):
     rows, summary = written("binary", tmp_path)
-    assert list(rows[0]) == ["sample", "cohort", "truth", "prediction", "answer", "region", "p(no)", "p(yes)"]
+    assert ",".join(rows[0]) == (
+        ""
+        "sample,cohort,truth,prediction,answer,region,p(no),p(yes),status,low(no),high(no),low(yes),high(yes),ruled_out,score(no),score(yes)"
+    )
     assert [float(row["p(yes)"]) for row in rows[:150]] == run_of("binary").cohorts[0].evidence.p_values[
         :, 1
     ].tolist()
@@ -86,8 +89,8 @@ def test_predictions_of_classes_have_the_fixed_columns_and_exact_p_values(tmp_pa
 
 def test_a_withheld_interval_is_unbounded_and_the_shift_is_recorded(tmp_path):
     rows, summary = written("all withheld", tmp_path)
-    assert list(rows[0])[5:] == ["lower", "upper"]
-    assert {(row["answer"], row["lower"], row["upper"]) for row in rows} == {("withheld", "-inf", "inf")}
+    assert list(rows[0])[5:] == ["lower", "upper", "status", "score"]
+    assert {tuple(row.values())[4:8] for row in rows} == {("withheld", "-inf", "inf", "void")}
     assert summary["shift"]["p_value"] < 0.05
     assert "shift-detected" in [finding["code"] for finding in summary["findings"]]
     assert not any(claim["guaranteed"] for claim in summary["claims"])
@@ -133,7 +136,7 @@ def test_the_pdf_is_vector_and_searchable_with_its_fonts_page_numbers_and_every_
     everything = " ".join(pages)
     assert everything.count(DISCLAIMER) == 1
     assert all(name in everything for cohort in run_of("binary").cohorts for name in cohort.samples)
-    assert run_of("binary").sources[0].sha256 in everything
+    assert run_of("binary").provenance.sources[0].sha256 in everything
     listing = [page for page in pages if len(re.findall(r"S\d{4}", page)) > 10]
     assert len(listing) > 1
     assert all("Sample Cohort Answer Region" in page for page in listing)
@@ -164,7 +167,7 @@ def test_title_author_logo_paper_and_sections_are_the_users(tmp_path):
     logo = QImage(300, 100, QImage.Format.Format_RGB32)
     logo.fill("teal")
     logo.save(str(tmp_path / "logo.png"))
-    left_out = frozenset({"summary", "data", "coverage", "features", "samples", "shift"})
+    left_out = frozenset({"summary", "data", "performance", "coverage", "features", "samples", "shift"})
     options = PdfOptions("<i>Ours</i>", "Lab Ω", tmp_path / "logo.png", "Letter", left_out)
     write_pdf(describe(run_of("shifted")), tmp_path / "r.pdf", options)
     reader, pages = PdfReader(tmp_path / "r.pdf"), pages_of(tmp_path / "r.pdf")
@@ -204,7 +207,9 @@ def test_a_failed_or_cancelled_export_leaves_the_old_file(tmp_path):
 def test_a_figure_saves_as_png_for_print_and_as_svg_with_its_text(tmp_path):
     load_fonts()
     figure = next(
-        block for block in describe(run_of("ten")).blocks if getattr(block, "title", "") == "Coverage"
+        block
+        for block in describe(run_of("ten")).blocks
+        if getattr(block, "title", "") == "Coverage by true class"
     )
     for name in ("f.png", "f.svg"):
         write_image(for_print(replace(figure, title="A & <b>")), tmp_path / name)

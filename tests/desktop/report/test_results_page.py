@@ -1,3 +1,6 @@
+import csv
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from pypdf import PdfReader
@@ -16,7 +19,7 @@ from confomics_desktop.renderers.figure_view import FigureView
 from confomics_desktop.renderers.table_view import WholeTableView
 from confomics_desktop.widgets.layouts import column
 from tests.journeys.user import pause, press, settle, words
-from tests.report_runs import HOSTILE, run_of
+from tests.report_runs import HOSTILE, analysis, cohort, run_of
 
 
 @pytest.fixture
@@ -26,13 +29,13 @@ def show(qtbot, tmp_path, monkeypatch, caplog):
     window.setLayout(column())
     window.resize(1120, 600)
 
-    def open_page(page, tab=0):
+    def open_page(page, tab=None):
         page = ResultsPage(run_of(page)) if isinstance(page, str) else page
         window.layout().addWidget(page)
         window.show()
         settle()
         if tab:
-            page.tabs.setCurrentIndex(tab)
+            page.show_tab(tab)
             settle()
         return page
 
@@ -57,7 +60,7 @@ def point_of(view, row):
     )
 
 
-@pytest.mark.parametrize("kind", ["ten", "number", "shifted", "recalibrated", "one sample", "all withheld"])
+@pytest.mark.parametrize("kind", ["ten", "threshold", "one sample"])
 def test_every_tab_is_built_only_when_shown_and_fits_the_window(show, kind):
     page = show(kind)
     assert not page.views["Methods"].findChildren(WholeTableView)
@@ -71,7 +74,7 @@ def test_every_tab_is_built_only_when_shown_and_fits_the_window(show, kind):
 
 
 def test_screen_pdf_and_workbook_give_the_same_figures_at_another_level(show, tmp_path):
-    page = show("binary", tab=2)
+    page = show("binary", tab="Coverage")
     at_first = [cells(view) for view in page.views["Coverage"].findChildren(WholeTableView)]
     for level in (0.6, 0.7, 0.8):
         page.set_level(level)
@@ -82,9 +85,7 @@ def test_screen_pdf_and_workbook_give_the_same_figures_at_another_level(show, tm
     assert on_screen[0] != at_first[0]
     rows = [row for table in on_screen for row in table]
     assert len(rows) > 20
-    printed = " ".join(
-        " ".join(each.extract_text() for each in PdfReader(tmp_path / "r.pdf").pages[:5]).split()
-    )
+    printed = " ".join(" ".join(each.extract_text() for each in PdfReader(tmp_path / "r.pdf").pages).split())
     book = (
         CalamineWorkbook.from_path(tmp_path / "r.xlsx")
         .get_sheet_by_name("Coverage", load_merged_cells=False)
@@ -109,7 +110,7 @@ def test_screen_pdf_and_workbook_give_the_same_figures_at_another_level(show, tm
 
 
 def test_a_change_of_level_keeps_the_place_on_the_page(show):
-    page = show("binary", tab=2)
+    page = show("binary", tab="Coverage")
     bar = page.tabs.currentWidget().verticalScrollBar()
     bar.setValue(1200)
     QTest.keyClick(page.level_slider, Qt.Key.Key_Left)
@@ -118,7 +119,7 @@ def test_a_change_of_level_keeps_the_place_on_the_page(show):
 
 
 def test_filtering_and_sorting_keep_the_chosen_sample(show):
-    samples = show("binary", tab=1).samples
+    samples = show("binary", tab="Samples").samples
     samples.answers.setCurrentText("Needs an expert")
     settle()
     listed = cells(samples.table)
@@ -136,7 +137,7 @@ def test_filtering_and_sorting_keep_the_chosen_sample(show):
 
 
 def test_hovering_names_a_sample_and_a_click_selects_it_in_the_table(show):
-    page = show("ten", tab=1)
+    page = show("ten", tab="Samples")
     page.samples.search.setText("no such sample")
     settle()
     view = page.samples.figures.findChild(FigureView)
@@ -151,7 +152,7 @@ def test_hovering_names_a_sample_and_a_click_selects_it_in_the_table(show):
 
 
 def test_a_new_sample_is_found_by_its_own_row_in_the_shift_plots(show):
-    page = show("shifted", tab=4)
+    page = show("shifted", tab="Shift")
     view = next(
         each for each in page.views["Shift"].findChildren(FigureView) if each.figure.title == "Both cohorts"
     )
@@ -173,7 +174,7 @@ def test_a_figure_follows_the_theme(show):
 
 
 def test_copied_rows_paste_as_text_and_numbers(show):
-    table = show("ten", tab=1).samples.table
+    table = show("ten", tab="Samples").samples.table
     table.selectAll()
     QTest.keyClick(table, Qt.Key.Key_C, Qt.KeyboardModifier.ControlModifier)
     settle()
@@ -214,7 +215,7 @@ def test_the_pdf_dialog_refuses_a_bad_logo_and_remembers_the_author(show, tmp_pa
     dialog = PdfDialog(page, page.report)
     dialog.set_logo(tmp_path / "logo.png")
     dialog.author.setText("Our lab")
-    dialog.sections.item(3).setCheckState(Qt.CheckState.Unchecked)
+    dialog.sections.item(4).setCheckState(Qt.CheckState.Unchecked)
     dialog.accept()
     assert [finding.code for finding in dialog.findings.findings] == ["bad-logo"]
     assert (dialog.options().logo, dialog.options().left_out) == (None, {"features"})
@@ -231,3 +232,64 @@ def test_any_report_has_a_page_and_a_pdf(show, tmp_path):
     settle()
     assert "Where they differ" in words(page)
     assert HOSTILE[1] in PdfReader(tmp_path / "r.pdf").pages[0].extract_text()
+
+
+def test_the_question_moves_each_level_and_every_export_follows(show, tmp_path):
+    page = show("ranked by class", tab="Performance")
+    press(page, "Question")
+    clinical = page.question.clinical
+    clinical.purpose.choose("rule-out")
+    clinical.prevalence.setText("10")
+    clinical.pick.choose("yes")
+    page.set_level(0.95)
+    page.export_csv(tmp_path / "p.csv")
+    settle()
+    assert page.window().width() == 1120
+    assert page.reading.leading.class_levels == [0.8, 0.95]
+    assert "PPV at 10% prevalence" in words(page.views["Performance"])
+    rows = list(csv.DictReader((tmp_path / "p.csv").read_text(encoding="utf-8-sig").splitlines()))
+    for name, error in (("no", 0.2), ("yes", 0.05)):
+        assert [name in row["region"] for row in rows] == [float(row[f"p({name})"]) > error for row in rows]
+    page.samples.answers.setCurrentText("Picked")
+    settle()
+    assert len(page.samples.table.source.rows) == sum(row["picked"] == "yes" for row in rows)
+
+
+def test_opening_the_question_changes_nothing(show):
+    asked = {"class_levels": (("no", 0.99), ("yes", 0.9)), "prevalence": (("no", 0.7), ("yes", 0.3))}
+    run = run_of("ranked by class")
+    page = show(ResultsPage(replace(run, spec=replace(run.spec, **asked))))
+    before = words(page.views["Summary"])
+    press(page, "Question")
+    page.set_level(0.8)
+    page.set_level(0.9)
+    settle()
+    assert words(page.views["Summary"]) == before
+    assert page.reading.run.spec.prevalence == asked["prevalence"]
+
+
+def test_a_click_on_the_volcano_shows_that_features_box_plot(show):
+    page = show("binary", tab="Features")
+    volcano, boxes = page.views["Features"].findChildren(FigureView)[:2]
+    names = volcano.figure.places.names
+    assert len(page.run.features) < len(names)
+    unused = set(names) - {feature.name for feature in page.run.features}
+    at = next(
+        at
+        for at, name in enumerate(names)
+        if name in unused and volcano.sample_at(point_of(volcano, at).toPointF()) == at
+    )
+    QTest.mouseClick(volcano, Qt.MouseButton.LeftButton, pos=point_of(volcano, at))
+    assert (boxes.figure.title, boxes.figure.x.names) == (names[at], ("no", "yes"))
+
+
+def test_a_chosen_sample_gets_its_waterfall_on_screen_and_on_paper(show, tmp_path):
+    page = show(
+        ResultsPage(analysis().run, lambda *_: (analysis().model, [cohort(160, unknown=10)])), "Samples"
+    )
+    page.samples.table.selectRow(3)
+    page.export_sample(3, tmp_path / "s.pdf")
+    settle()
+    (paper,) = PdfReader(tmp_path / "s.pdf").pages
+    assert page.samples.detail.blocks[-1].title == "Why it got this score"
+    assert page.samples.detail.blocks[-1].y.names[0] in " ".join(paper.extract_text().split())

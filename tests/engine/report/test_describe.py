@@ -6,39 +6,22 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from confomics.analysis.compare import compare_batches, compare_datasets
-from confomics.analysis.run import run
 from confomics.findings import Refusal
-from confomics.report import describe, describe_comparisons, describe_side_by_side
-from confomics.report.document import Heading, KeyFigures, Notice, Paragraph, Table, show
-from confomics.report.one_sample import describe_sample
-from confomics.report.reading import Reading
-from confomics.report.sample_query import Query, rows_for, subsets
-from confomics.report.samples import samples_table
-from tests.report_runs import KINDS, cohort, run_of, spec
-
-
-def words(blocks):
-    texts = []
-    for block in blocks:
-        if isinstance(block, Heading | Paragraph):
-            texts.append(block.text)
-        elif isinstance(block, Notice):
-            texts += [block.title, block.text]
-        elif isinstance(block, KeyFigures):
-            texts += [f"{figure.label} {figure.text} {figure.note}" for figure in block.figures]
-        elif isinstance(block, Table):
-            texts += [block.title, *block.notes]
-            texts += [column.text(row) for column in block.columns for row in range(block.length)]
-        else:
-            texts += [block.title, block.caption, *block.y.names]
-    return "\n".join(texts)
-
-
-def table(report, title):
-    return next(
-        block for block in report.blocks if isinstance(block, Table) and block.title.startswith(title)
-    )
+from confomics.report import (
+    Query,
+    Reading,
+    describe,
+    describe_comparisons,
+    describe_sample,
+    describe_side_by_side,
+    rows_for,
+    subsets,
+)
+from confomics.report.document import Notice, show
+from confomics.report.sections.samples import samples_table
+from confomics.workflows.analyse import analyse as run
+from confomics.workflows.compare import compare_batches, compare_datasets
+from tests.report_runs import KINDS, cohort, run_of, spec, table, words
 
 
 @pytest.mark.filterwarnings("error")
@@ -67,8 +50,8 @@ def test_repeated_samples_are_not_called_patients():
 
 
 def test_a_model_that_is_no_better_than_none_says_so_first():
-    assert next(describe(run_of("noise")).blocks).title == "No better than using no features at all"
-    assert "o better than" not in words(describe(run_of("binary")).blocks)
+    assert next(describe(run_of("noise")).blocks).title == "Not shown to be useful"
+    assert "not shown" not in words(describe(run_of("binary")).blocks).lower()
 
 
 def test_a_shift_opens_the_results_and_no_guarantee_is_printed_anywhere():
@@ -87,14 +70,15 @@ def test_coverage_that_comes_from_withholding_says_so():
     report = describe(run_of("all withheld"))
     assert "Coverage 100% counting 20 withheld" in words(report.sections[0].blocks)
     warning, lead, *_ = report.section("coverage").blocks
-    assert warning.title == "Not validated on this cohort"
+    assert warning.title == "No guarantee"
     assert "includes 20 withheld samples" in lead.text
     assert "withheld" not in words(describe(run_of("binary")).section("coverage").blocks[:1])
 
 
-def test_a_shift_and_a_useless_model_share_the_first_line():
+def test_a_shift_and_a_useless_model_both_come_before_any_figure():
     both = run(cohort(100, signal=0), spec(), new=cohort(40, seed=1, offset=1, prefix="N")).run
-    assert next(describe(both).blocks).title.startswith("Not validated on this cohort, and no better than")
+    titles = [block.title for block in describe(both).sections[0].blocks[:2]]
+    assert titles == ["Not validated on this cohort", "Not shown to be useful"]
 
 
 def test_features_chosen_beforehand_get_no_guarantee():
@@ -156,15 +140,20 @@ def test_two_datasets_and_the_batches_of_one_end_with_a_verdict():
     assert table(batches, "All comparisons").length == len(batches.sections) - 1 == 3
 
 
-def test_side_by_side_shows_each_runs_own_figures_and_what_differs():
-    report = describe_side_by_side([(kind, run_of(kind)) for kind in ("binary", "noise", "number")])
+def test_side_by_side_shows_each_runs_own_figures_what_differs_and_each_cause_once():
+    named = [(kind, run_of(kind)) for kind in ("binary", "noise", "number")]
+    report = describe_side_by_side([*named, *((f"noise {at}", run_of("noise")) for at in range(6))])
     own = table(describe(run_of("noise")), "Coverage overall").column("Coverage").values[0]
     assert table(report, "Classes").column("Coverage").values[1] == own
+    assert table(report, "Classes").length == 8
     assert "Features" in table(report, "Where they differ").columns[0].values
-    assert "Seed" in table(report, "What they share").columns[0].values
-    assert {"Not like for like", "noise"} <= {
-        block.title for block in report.blocks if isinstance(block, Notice)
-    }
+    assert "Random seed" in table(report, "What they share").columns[0].values
+    (caution,) = [block for block in report.blocks if isinstance(block, Notice)]
+    assert [line.partition(":")[0] for line in caution.lines] == [
+        "Not like for like",
+        "Not shown to be useful",
+    ]
+    assert "“noise 5”" in caution.text
 
 
 def test_samples_sort_naturally_with_blanks_last_and_filters_combine():

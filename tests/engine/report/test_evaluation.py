@@ -6,16 +6,16 @@ import pytest
 from scipy.stats import binomtest
 from sklearn import metrics as reference
 
-from confomics.analysis.evaluation import Evaluation
-from confomics.analysis.results import UNSEEN_CLASS
 from confomics.conformal.metrics import area_under_curve, patient_share
-from confomics.report.samples import credibility_and_confidence
+from confomics.outcomes.kind import UNSEEN_CLASS
+from confomics.report.kinds import view_of
+from confomics.report.kinds.classes import credibility_and_confidence
 from tests.report_runs import run_of
 
 
 def evaluated(kind, level=0.9):
     run = run_of(kind)
-    return Evaluation(run, run.cohorts[0], level)
+    return view_of(replace(run, spec=replace(run.spec, subgroups=("site",))), run.cohorts[0], level)
 
 
 @pytest.mark.parametrize(("hits", "size"), [(16, 16), (0, 7), (15, 16), (950, 1000), (1, 1)])
@@ -64,14 +64,15 @@ def test_class_figures_equal_a_count_by_hand(kind):
         wrong_single += len(region) == 1 and truth not in region
         errors += (erred := classes[cohort.evidence.plain[at].argmax()] != truth)
         flagged += erred and len(region) != 1
-    ours = dict([("all", each.coverage), *each.by_class, *each.by_annotation("site"), *each.by_size])
+    ours = dict([("all", each.coverage), *each.by_class, *each.by_chosen_columns["site"], *each.by_size])
     assert {name: share.value for name, share in ours.items()} == pytest.approx(
         {name: np.mean([np.mean(own) for own in patients.values()]) for name, patients in parts.items()}
     )
     assert {name: share.patients for name, share in ours.items()} == {
         name: len(p) for name, p in parts.items()
     }
-    assert (each.single_error.hits, each.plain_classes.errors, each.plain_classes.flagged) == (
+    plain = each.record()["plain_model"]
+    assert (each.single_error.hits, plain["errors"], plain["flagged"]) == (
         wrong_single,
         errors,
         flagged,
@@ -81,8 +82,8 @@ def test_class_figures_equal_a_count_by_hand(kind):
 def test_number_figures_equal_scikit_learns():
     each = evaluated("number")
     truth, evidence, column = each.cohort.truth, each.cohort.evidence, each.run.levels.index(0.9)
-    assert each.plain_number.r2 == pytest.approx(reference.r2_score(truth, evidence.plain))
-    assert each.plain_number.rmse == pytest.approx(reference.root_mean_squared_error(truth, evidence.plain))
+    assert each.plain["r2"] == pytest.approx(reference.r2_score(truth, evidence.plain))
+    assert each.plain["rmse"] == pytest.approx(reference.root_mean_squared_error(truth, evidence.plain))
     assert each.median_width == pytest.approx(
         np.median(evidence.upper[:, column] - evidence.lower[:, column])
     )
@@ -110,7 +111,7 @@ def test_only_what_the_ranking_fixes_is_by_construction_and_it_has_no_interval(k
     for named, fixed in (
         ([("", each.coverage)], overall),
         (each.by_class, classes),
-        (each.by_annotation("site"), sites),
+        (each.by_chosen_columns["site"], sites),
     ):
         assert {(share.by_construction, bool(np.isnan(share.low))) for _, share in named} == {(fixed, fixed)}
 
@@ -118,16 +119,14 @@ def test_only_what_the_ranking_fixes_is_by_construction_and_it_has_no_interval(k
 def test_an_annotation_that_repeats_the_classes_is_by_construction_too():
     run = run_of("ranked by class")
     cohort = replace(run.cohorts[0], annotations={"code": tuple(map(str, run.cohorts[0].truth))})
-    assert [share.by_construction for _, share in Evaluation(run, cohort, 0.9).by_annotation("code")] == [
-        True,
-        True,
-    ]
+    view = view_of(replace(run, spec=replace(run.spec, subgroups=("code",))), cohort, 0.9)
+    assert [share.by_construction for _, share in view.by_chosen_columns["code"]] == [True, True]
 
 
 def test_a_class_that_the_model_never_saw_has_a_row_and_counts_as_missed():
     run = run_of("prediction")
     cohort = replace(run.cohorts[0], truth=np.where(np.arange(50) < 5, UNSEEN_CLASS, run.cohorts[0].truth))
-    _, share = Evaluation(run, cohort, 0.9).by_class[-1]
+    _, share = view_of(run, cohort, 0.9).by_class[-1]
     assert (share.samples, share.hits) == (5, 0)
 
 
@@ -135,7 +134,7 @@ def test_small_p_values_mean_that_no_label_fits_and_count_as_a_miss():
     run = run_of("binary")
     cohort = run.cohorts[0]
     evidence = replace(cohort.evidence, p_values=np.tile([0.02, 0.03], (len(cohort.samples), 1)))
-    found = Evaluation(run, replace(cohort, evidence=evidence), 0.95).answers
+    found = view_of(run, replace(cohort, evidence=evidence), 0.95).answers
     assert set(found.kind) == {"none"}
     assert not found.covered.any()
 
