@@ -10,6 +10,7 @@ import h5py
 import numpy as np
 import pandas as pd
 import pyreadstat
+import rdata
 import xlsxwriter
 from arro3.core import Array, DataType, Table
 from arro3.io import write_parquet
@@ -59,13 +60,15 @@ def write_in_every_format(cohort: Dataset, folder: Path) -> list[Path]:
     _write_h5ad(cohort, folder / "anndata.h5ad")
     frame = pd.DataFrame(cohort.values.T.astype(float), columns=cohort.samples)
     frame.insert(0, "gene", cohort.features)
+    rdata.write_rds(folder / "r.rds", frame)
     pyreadstat.write_sav(frame, folder / "spss.sav")
     columns: dict[str, Any] = {
         name: Array(cells, DataType.string()) for name, *cells in zip(header, *body, strict=True)
     }
     write_parquet(Table.from_pydict(columns), folder / "table.parquet")
     return [
-        folder / name for name in (*contents, "workbook.xlsx", "anndata.h5ad", "spss.sav", "table.parquet")
+        folder / name
+        for name in (*contents, "workbook.xlsx", "anndata.h5ad", "r.rds", "spss.sav", "table.parquet")
     ]
 
 
