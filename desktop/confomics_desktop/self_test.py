@@ -6,6 +6,7 @@ import tempfile
 import time
 import traceback
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -25,8 +26,12 @@ from confomics import (
     options_of,
     save_model,
 )
+from confomics.report import Reading, contributions_table, describe
+from confomics.workflows.adopt import AdoptSpec, adopt
 from confomics.workflows.analyse import analyse
 from confomics.workflows.examples import EXAMPLES
+from confomics.workflows.explain_run import Explainer
+from confomics.workflows.monitor import monitor
 from confomics.workflows.predict import predict
 from confomics_desktop import jobs
 from confomics_desktop.app import create_application
@@ -41,7 +46,7 @@ def self_test() -> int:
     failures = 0
     with tempfile.TemporaryDirectory(prefix="Confomics α ", ignore_cleanup_errors=True) as scratch:
         os.environ["CONFOMICS_HOME"] = scratch  # The user's settings and recent projects stay as they are.
-        for step in (_readers, _learners, _methods_models_and_projects, _window_and_pdf):
+        for step in (_readers, _learners, _methods_models_and_projects, _outcomes_and_sites, _window_and_pdf):
             name = step.__name__.strip("_").replace("_", " ")
             try:
                 step(Path(scratch))
@@ -106,6 +111,24 @@ def _methods_models_and_projects(folder: Path) -> None:
             ):
                 same = np.array_equal(_new_regions(result), _new_regions(analysis.run))
                 _expect(same, f"the same {method} regions after saving")
+
+
+def _outcomes_and_sites(_: Path) -> None:
+    cohort, local = simulated_cohort(seed=0), simulated_cohort(seed=1)
+    local = replace(local, values=2 * local.values + 5)
+    for spec in (
+        AnalysisSpec("response", confidence=0.8, prevalence=(("yes", 0.1),)),
+        AnalysisSpec("grade", confidence=0.8, order=("G1", "G2", "G3")),
+        AnalysisSpec("months", confidence=0.8, event="relapse", event_value=("yes",)),
+    ):
+        made = analyse(cohort, spec)
+        _expect(describe(made.run).sections, f"a report on {spec.outcome}")
+        why = contributions_table(Reading(made.run), Explainer(made.run, made.model, [cohort]))
+        _expect(why.length, f"contributions to {spec.outcome}")
+        _expect(monitor(made.model, local).history.alarm, "an alarm at a site with other units")
+        adopted = adopt(made.model, local, AdoptSpec()).run
+        single = np.mean(adopted.answers(adopted.cohorts[0], 0.8).kind == "single")
+        _expect(single > 0.3, f"single answers on {spec.outcome} after adoption, not {single:.0%}")
 
 
 def _new_regions(result: Run) -> Array:

@@ -19,10 +19,11 @@ from confomics import Dataset
 
 
 def simulated_cohort(seed: int, samples: int = 80, features: int = 12) -> Dataset:
-    """The first three features decide the class `response` and the number `dose`."""
+    """The first three features decide `response`, `dose`, `grade` and the `months` to a `relapse`."""
     random = np.random.default_rng(seed)
     values = random.normal(size=(samples, features)).round(3).astype(np.float32)
     signal = values[:, :3].sum(axis=1) + random.normal(scale=0.5, size=samples)
+    months = 1 + 30 * np.exp(-signal)
     return Dataset(
         values,
         tuple(f"GSM{seed}{row:04}" for row in range(samples)),
@@ -30,6 +31,10 @@ def simulated_cohort(seed: int, samples: int = 80, features: int = 12) -> Datase
         {
             "response": tuple("yes" if value > 0 else "no" for value in signal),
             "dose": tuple(f"{value:.3f}" for value in signal),
+            "grade": tuple(f"G{1 + grade}" for grade in np.digitize(signal, (-0.8, 0.8))),
+            "months": tuple(f"{value:.1f}" for value in np.minimum(months, 60)),
+            "site": tuple(f"Hospital {row % 7}" for row in range(samples)),
+            "relapse": tuple("yes" if value < 60 else "no" for value in months),
         },
         name=f"Simulated cohort {seed}",
     )

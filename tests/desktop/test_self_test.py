@@ -18,7 +18,7 @@ def self_test_after(preparation, home):
 def test_the_self_test_names_a_missing_library_and_passes_its_other_steps(tmp_path):
     done = self_test_after("import sys; sys.modules['python_calamine'] = None", tmp_path)
     verdicts = [line.split()[0] for line in done.stdout.splitlines() if line.startswith(("ok ", "FAILED "))]
-    assert verdicts == ["FAILED", "ok", "ok", "ok"], done.stdout + done.stderr
+    assert verdicts == ["FAILED", "ok", "ok", "ok", "ok"], done.stdout + done.stderr
     assert done.returncode == 1 and "python_calamine" in done.stdout
     assert not list(tmp_path.iterdir())
 
