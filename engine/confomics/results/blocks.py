@@ -12,7 +12,7 @@ class BlockWorth:
     """Each tuple has an entry for every block."""
 
     patients: tuple[int, ...]  # Labelled, and measured.
-    weights: tuple[float, ...]  # Shares in how far the fit's output moves.
+    weights: tuple[float, ...]  # Shares of the squared slopes of the fit's output.
     contest: Contest | None  # Its gains are those of all blocks over all but one, in the blocks' order.
 
 

@@ -41,7 +41,9 @@ def block_worth(
     if len(blocks) <= _MOST_COMPARED:
         pairs = [(ALL_BLOCKS, name) for name in others]
         compared = contest(proposal, problem, fit, entrants | {ALL_BLOCKS: AS_ANALYSED}, pairs, progress)
-    shares = np.bincount(model.encoding.kept, weights(model), len(everything))
+    # Without the squares, a wide block of noise would gather weight.
+    shares = np.bincount(model.encoding.kept, np.square(weights(model)), len(everything))
+    shares /= shares.sum() or 1
     measured = ~lacking_blocks(problem.values, blocks)[proposal.study.drawn]
     return BlockWorth(
         tuple(measured.sum(axis=0).tolist()), tuple(float(shares[span].sum()) for span in own), compared

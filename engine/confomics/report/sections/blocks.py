@@ -12,8 +12,8 @@ from confomics.results.worth import Contest
 
 _VERDICTS = {"better": "Yes", "not shown": "Not shown", "worse": "No, it harms"}
 _WEIGHT = (
-    "Weight is the block's share in how far the model's output moves when every feature moves by one "
-    "standard deviation. A block can have weight and add nothing, if the others hold the same information."
+    "Weight is the block's share of the model's squared slopes. A block can have weight and add nothing, if "
+    "the others hold the same information. Every model is judged on all patients, with or without its blocks."
 )
 
 
@@ -81,6 +81,6 @@ def _verdict(contest: Contest, names: list[str]) -> str:
     if adding:
         verdict = f"{listing(adding)} {'adds' if len(adding) == 1 else 'each add'} to the others."
     return (
-        f"{verdict} The {contest.measure} is {merits[ALL_BLOCKS]:.2f} with all of them, and "
+        f"{verdict} {contest.measure}: {merits[ALL_BLOCKS]:.2f} with all of them, and "
         f"{merits[alone(best)]:.2f} with the best alone, “{best}”."
     )
