@@ -1,23 +1,30 @@
-"""The three commands, on data frames, AnnData, arrays or paths. Their options are the command line's."""
+"""The commands, on data frames, AnnData, arrays or paths. Their options are the command line's."""
 
 import os
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
 
 from confomics.api.keywords import settings_from
-from confomics.api.result import Result
+from confomics.api.result import MonitorResult, Result
 from confomics.api.warning import naming_options, warn_of
 from confomics.data.dataset import Dataset
 from confomics.data.frames import to_dataset
-from confomics.data.options import ReadOptions
 from confomics.findings import Refusal
 from confomics.results.model import Model
 from confomics.storage.model_file import load_model
 from confomics.study.spec import AnalysisSpec, PredictSpec, UseSpec
 from confomics.workflows import adopt as adopting
 from confomics.workflows import analyse as analysing
+from confomics.workflows import explain as explaining
+from confomics.workflows import monitor as monitoring
 from confomics.workflows import predict as predicting
 
+if TYPE_CHECKING:
+    import pandas as pd
+
+Use = TypeVar("Use", bound=UseSpec)
 ModelLike = Model | Result | str | os.PathLike[str]
 
 
@@ -51,29 +58,51 @@ def analyse(
             alike = replace(reading, matrix=replace(reading.matrix, orientation=None))
             second = to_dataset(new, new_samples, replace(alike, known_features=dataset.features))
         made = analysing.analyse(dataset, spec, new=second)
-    result = Result(made.run, made.model)
-    warn_of(result.findings)
-    return result
+    return _warned(Result(made.run, made.model))
 
 
 def predict(model: ModelLike, matrix: Any, samples: Any = None, **options: Any) -> Result:
     """Answer new samples with a model, the result that made it, or its file."""
     with naming_options():
-        model, (use, reading) = _as_model(model), settings_from(options, PredictSpec)
-        result = Result(
-            predicting.predict(model, _for_model(model, matrix, samples, use, reading), use), model
-        )
-    warn_of(result.findings)
-    return result
+        model, dataset, use = _inputs(model, matrix, samples, options, PredictSpec)
+        return _warned(Result(predicting.predict(model, dataset, use), model))
 
 
 def recalibrate(model: ModelLike, matrix: Any, samples: Any = None, **options: Any) -> Result:
     """Adopt a model at a new site, on its labelled samples."""
     with naming_options():
-        model, (use, reading) = _as_model(model), settings_from(options, adopting.AdoptSpec)
-        made = adopting.adopt(model, _for_model(model, matrix, samples, use, reading), use)
-    result = Result(made.run, made.model)
-    warn_of(result.findings)
+        made = adopting.adopt(*_inputs(model, matrix, samples, options, adopting.AdoptSpec))
+    return _warned(Result(made.run, made.model))
+
+
+def monitor(model: ModelLike, matrix: Any, samples: Any = None, **options: Any) -> Result:
+    """Answer samples as a sequence, in the order of their rows or of a `date` column, and watch for drift."""
+    with naming_options():
+        model, dataset, use = _inputs(model, matrix, samples, options, monitoring.MonitorSpec)
+        return _warned(MonitorResult(monitoring.monitor(model, dataset, use), model))
+
+
+def explain(model: ModelLike, matrix: Any, samples: Any = None, **options: Any) -> "pd.DataFrame":
+    """A row for each sample, feature and output. With its `baseline`, a sample's add up to that output."""
+    import pandas as pd
+
+    with naming_options():
+        model, dataset, use = _inputs(model, matrix, samples, options, UseSpec)
+        found = explaining.explain(model, dataset, dataset.samples, use)
+    first = found[0]
+    outputs = model.plan.classes if len(first.baseline) > 1 else [model.spec.outcome]
+    rows = pd.MultiIndex.from_product(
+        [dataset.samples, first.features, outputs], names=["sample", "feature", "output"]
+    )
+    return rows.to_frame(index=False).assign(
+        value=np.repeat([one.values for one in found], len(outputs)),
+        contribution=np.ravel([one.contributions for one in found]),
+        baseline=np.ravel([np.broadcast_to(one.baseline, one.contributions.shape) for one in found]),
+    )
+
+
+def _warned(result: Result) -> Result:
+    warn_of(result.findings, stacklevel=4)
     return result
 
 
@@ -86,8 +115,10 @@ def _as_model(given: ModelLike) -> Model:
     return given.model if isinstance(given, Result) else given
 
 
-def _for_model(model: Model, matrix: Any, samples: Any, use: UseSpec, reading: ReadOptions) -> Dataset:
-    columns = (*model.columns, *filter(None, [use.patient]))
-    return to_dataset(
-        matrix, samples, replace(reading, annotation_columns=columns, known_features=model.features)
-    )
+def _inputs(
+    given: ModelLike, matrix: Any, samples: Any, options: dict[str, Any], holder: type[Use]
+) -> tuple[Model, Dataset, Use]:
+    model, (use, reading) = _as_model(given), settings_from(options, holder)
+    columns = (*model.columns, *filter(None, [use.patient, options.get("date")]))
+    reading = replace(reading, annotation_columns=columns, known_features=model.features)
+    return model, to_dataset(matrix, samples, reading), use

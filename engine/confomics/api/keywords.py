@@ -64,8 +64,12 @@ def _as(hint: Any, value: Any, name: str) -> Any:
     origin, parts = get_origin(hint), get_args(hint)
     if isinstance(value, str):
         value = _WORDS.get(name, {}).get(value, value)
-    if hint is Any or (value is None and NoneType in parts):
+    if hint is Any:  # The estimator.
+        if value is not None and (isinstance(value, type) or not hasattr(value, "get_params")):
+            raise bad_value(name, f"{value!r:.60}", "a scikit-learn estimator, such as Ridge()")
         return value
+    if value is None and NoneType in parts:
+        return None
     if origin in (Union, UnionType):
         *others, last = (part for part in parts if part is not NoneType)
         for part in others:
