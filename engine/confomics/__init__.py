@@ -10,7 +10,7 @@ __version__ = "0.1.0"
 
 _NAMES = {
     "api.estimators": ("ConformalClassifier", "ConformalRegressor"),
-    "api.functions": ("analyse", "predict", "recalibrate"),
+    "api.functions": ("analyse", "explain", "monitor", "predict", "recalibrate"),
     "api.result": ("Result",),
     "api.warning": ("ConfomicsWarning",),
     "arrays": ("Array", "Floats", "Ints", "Matrix"),

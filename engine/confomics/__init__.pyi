@@ -1,6 +1,8 @@
 from confomics.api.estimators import ConformalClassifier as ConformalClassifier
 from confomics.api.estimators import ConformalRegressor as ConformalRegressor
 from confomics.api.functions import analyse as analyse
+from confomics.api.functions import explain as explain
+from confomics.api.functions import monitor as monitor
 from confomics.api.functions import predict as predict
 from confomics.api.functions import recalibrate as recalibrate
 from confomics.api.result import Result as Result
