@@ -294,6 +294,16 @@ class Classes(Outcome):
         return {"score": self.score, "guarantee": self.guarantee}
 
     @property
+    def question_words(self) -> str:
+        return f"one of {listing(self.classes, 12)}"
+
+    @property
+    def formula_words(self) -> str:
+        if len(self.classes) == 2:
+            return f"It is the log odds of “{self.classes[1]}”."
+        return "The model's support for a class is exp(its score), over the sum of that for all classes."
+
+    @property
     def notes(self) -> tuple[str, ...]:
         if not self.own_levels:
             return ()

@@ -83,6 +83,8 @@ class Outcome(ABC):
     options: ClassVar[frozenset[str]]  # Those of `Question` that only some kinds take.
     ignores: ClassVar[frozenset[str]] = frozenset()  # Other kinds' options that are harmless here.
 
+    by_rising_score: ClassVar[tuple[int, int]] = (0, 1)  # Of two classes, with one raw output between them.
+
     classes: tuple[str, ...] = ()  # The labels that a region can hold, if any.
     guarantee: str = "overall"  # Or "per-class".
 
@@ -225,6 +227,15 @@ class Outcome(ABC):
     @abstractmethod
     def settings(self) -> dict[str, str]:
         """What its options that can be `auto` came to."""
+
+    @property
+    def question_words(self) -> str:
+        return self.label.lower()
+
+    @property
+    def formula_words(self) -> str:
+        """What the raw outputs of a fit are."""
+        return ""
 
     @property
     def notes(self) -> tuple[str, ...]:

@@ -258,6 +258,12 @@ class Number(Outcome):
         return {"outcome_scale": self.scale, "guarantee": self.guarantee}
 
     @property
+    def formula_words(self) -> str:
+        return "The prediction is " + {"log": "exp(score).", "log1p": "exp(score) − 1."}.get(
+            self.scale, "that score."
+        )
+
+    @property
     def notes(self) -> tuple[str, ...]:
         forms = {"log": "log(y)", "log1p": "log(1 + y)"}
         return (f"The outcome was modelled as {forms[self.scale]}.",) if self.scale in forms else ()

@@ -54,6 +54,7 @@ class Survival(Classes):
         {"event", "event_value", "horizon", "start", "last_seen", "censoring_weights", "class_levels"}
     )
     ignores: ClassVar[frozenset[str]] = frozenset()
+    by_rising_score: ClassVar[tuple[int, int]] = (EVENT_FREE, EVENT)
 
     coding: Coding = Coding()
     horizon: float = 1.0
@@ -316,6 +317,14 @@ class Survival(Classes):
             "event_value": ", ".join(self.coding.events),
             "guarantee": self.guarantee,
         }
+
+    @property
+    def question_words(self) -> str:
+        return f"whether the event comes by {self.when}, and a time that the patient outlives"
+
+    @property
+    def formula_words(self) -> str:
+        return "It is the log of the risk, relative to an average patient's."
 
     @property
     def notes(self) -> tuple[str, ...]:

@@ -7,12 +7,13 @@ from confomics.conformal.ranks import patients_needed
 from confomics.findings import Refusal
 from confomics.methods import BY_SITE, INDUCTIVE, METHODS, TRANSDUCTIVE
 from confomics.methods.method import Method, Workload
-from confomics.methods.splits import Roster
+from confomics.methods.splits import Roster, Splits
 from confomics.models.learners import LEARNERS, learner_of
 from confomics.models.learners.wrapped import Wrapped
 from confomics.models.recipe import Recipe
 from confomics.options import AUTO
 from confomics.outcomes.kind import Outcome, Room
+from confomics.planning.panel import as_a_panel
 from confomics.planning.sites import checked_for_sites, plenty_of_sites
 from confomics.results.plan import Plan
 from confomics.study.encoding import Treatment, blocks_of, suited_treatments
@@ -50,13 +51,20 @@ def make_plan(study: Study, new_samples: int = 0) -> Plan:
     spec = checked_for_sites(study, method, roster)
     treatments = suited_treatments(dataset.values[method.jurors(roster)], blocks_of(dataset), spec.transform)
     reasons = [why]
-    if spec.learner == AUTO and spec.estimator is None:
+    if spec.panel:
+        recipe, treatments = as_a_panel(study, recipe, treatments)
+    elif spec.learner == AUTO and spec.estimator is None:
         reasons.append("The blend suits a signal in a few features as well as one spread over many.")
     if spec.transform == AUTO:
         reasons += map(_why_treated, treatments)
     outcome = settled(study.outcome, spec, method, roster, study.samples.truth.observed)
     reason = " ".join(filter(None, reasons)) or "The method and the model were set by hand."
     return Plan(outcome, method, recipe, treatments, reason)
+
+
+def splits_for(study: Study, plan: Plan) -> Splits:
+    roster = replace(study.roster(per_class=False), snug=bool(study.spec.panel))
+    return plan.method.splits(roster.suited_to(plan.outcome))
 
 
 def settled(
@@ -96,6 +104,8 @@ def _method(study: Study, work: Workload, new_samples: int) -> tuple[Method, str
         return INDUCTIVE, "The options chosen need the inductive method."
     if plenty_of_sites(study):
         return BY_SITE, f"“{spec.site}” has enough values to give the guarantee for one that was never seen."
+    if spec.panel:
+        return INDUCTIVE, "The patients who calibrate a panel have no say in its features or its weights."
     small = work.patients < _SMALL_COHORT * patients_needed(spec.confidence)
     if not work.outcome.refit_cost(work.learner) or not (
         small or (work.learner.refits_quickly and not spec.tune)

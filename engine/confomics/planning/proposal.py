@@ -7,10 +7,12 @@ import numpy as np
 from confomics.data.dataset import Dataset
 from confomics.findings import Finding, Refusal, counted, gravest_first, listing
 from confomics.methods.splits import Splits
-from confomics.planning.automatic import make_plan, workload
+from confomics.planning.automatic import make_plan, splits_for, workload
 from confomics.planning.conditions import study_conditions
 from confomics.planning.counting import count
 from confomics.planning.own_model import own_model_plan
+from confomics.planning.panel import refuse_what_no_panel_can
+from confomics.progress import SILENT, Progress
 from confomics.results.conditions import Conditions
 from confomics.results.plan import Counts, Plan
 from confomics.results.support import describe_support, small_classes, too_few_samples
@@ -66,20 +68,25 @@ def check(dataset: Dataset, spec: AnalysisSpec, new: Dataset | None = None) -> C
     return Check(proposal, gravest_first(filter(None, (too_few, *proposal.findings))))
 
 
-def propose(dataset: Dataset, spec: AnalysisSpec, new: Dataset | None = None) -> Proposal:
+def propose(
+    dataset: Dataset, spec: AnalysisSpec, new: Dataset | None = None, progress: Progress = SILENT
+) -> Proposal:
+    refuse_what_no_panel_can(spec)
     new_samples = len(new.samples) if new else 0
     study, plan = (own_model_plan if spec.own_scores else _planned)(dataset, spec, new_samples)
+    progress.check()
     if new is not None and len(study.held_out):
         raise Refusal("bad-setting", "Held-out samples serve as the new cohort.", "Give one or the other.")
     if spec.weighted and new is None and not len(study.held_out):
         raise Refusal("bad-setting", "Weights are estimated from a new cohort.", "Add one, or turn them off.")
-    splits = plan.method.splits(study.roster(per_class=False).suited_to(plan.outcome))
+    splits = splits_for(study, plan)
     used = np.concatenate([study.labelled, study.unlabelled, study.held_out])
     covariates = tuple(make_covariate(study.dataset, name, study.labelled, used) for name in spec.covariates)
     encoding = Encoding.of(study.dataset, plan.treatments, covariates)
     if new is not None and not spec.own_scores:
         encoding.match(new)
     seconds = 0.5 + plan.method.seconds(workload(study, plan.recipe, new_samples))
+    progress.check()
     conditions = study_conditions(study, encoding)
     return Proposal(study, plan, splits, count(study, plan, splits), encoding, conditions, seconds)
 

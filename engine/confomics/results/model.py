@@ -13,6 +13,7 @@ from confomics.methods.method import Predictor
 from confomics.results.calibrators import Calibrators, Fallback
 from confomics.results.conditions import Conditions
 from confomics.results.features import FeatureUse
+from confomics.results.panel import Panel
 from confomics.results.plan import Counts, Plan
 from confomics.shift.reference import Reference
 from confomics.study.encoding import Encoding
@@ -72,6 +73,7 @@ class Model:
     feature_use: tuple[FeatureUse, ...]
     findings: tuple[Finding, ...]  # About the model itself, so repeated whenever it predicts.
     patient_data: PatientData | None  # None only after `workflows.share.shareable`.
+    panel: Panel | None = None
     fallbacks: tuple[Fallback, ...] = ()  # They stand in for the calibrators, once those are gone.
 
     @property

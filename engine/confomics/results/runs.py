@@ -12,6 +12,7 @@ from confomics.outcomes.scorer import HeldOut
 from confomics.results.conditions import Conditions
 from confomics.results.features import FeatureUse, Volcano
 from confomics.results.matches import Matches
+from confomics.results.panel import Panel
 from confomics.results.plan import Counts, Plan
 from confomics.results.sites import SitesLeftOut
 from confomics.results.worth import Contest
@@ -98,6 +99,7 @@ class Run:
     withholding_rate: float  # The share of ordinary new samples that is withheld by chance.
     findings: tuple[Finding, ...]  # Those that hold at every level; `claims.findings_at` gives all.
     provenance: Provenance
+    panel: Panel | None = None
     matches: Matches | None = None  # Where other samples did not have every feature by name.
 
     def cohort(self, name: CohortName) -> Cohort | None:

@@ -12,6 +12,7 @@ from confomics.outcomes.question import Question
 
 ALL_FEATURES = 0
 NO_COLUMN = "none"
+LARGEST_PANEL = 100
 
 _PATIENT = (
     "Two samples from one person (visits, replicates, tumour and normal) resemble each other. If one is used "
@@ -157,6 +158,31 @@ class AnalysisSpec(Question):
     matched: tuple[tuple[str, str], ...] = option(
         (), "Matched values", _MATCHED, flag="match", metavar="COLUMN:VALUE=KNOWN"
     )
+    panel: str | None = option(
+        None,
+        "Panel",
+        "A model that reads only this many features, from 1 to 100, or the size that is recommended. Its "
+        "guarantee holds for a sample that is measured on those features alone.",
+        metavar="N|auto",
+    )
+    required: tuple[str, ...] = option(
+        (),
+        "Required",
+        "A feature or symbol that the panel must have, chosen without these outcomes.",
+        flag="require",
+        metavar="NAME",
+    )
+    barred: tuple[str, ...] = option(
+        (), "Barred", "A feature or symbol that the panel may not have.", flag="bar", metavar="NAME"
+    )
+    reference_genes: int | None = option(
+        None,
+        "Reference genes",
+        "How many of the panel's places go to stable genes, against which the others are taken. With 0, they "
+        "are taken against their own mean. Counts and Ct values get up to three unasked.",
+        metavar="N",
+        limits=(0, 10),
+    )
     method: str = option(
         AUTO,
         "Method",
@@ -243,6 +269,10 @@ class AnalysisSpec(Question):
 
     def __post_init__(self) -> None:
         check_options(self)
+        if self.panel is not None:
+            if str(self.panel) not in (AUTO, *map(str, range(1, LARGEST_PANEL + 1))):
+                raise bad_value("panel", self.panel, f"auto or a number from 1 to {LARGEST_PANEL}")
+            object.__setattr__(self, "panel", str(self.panel))  # A program may give a number.
         if self.features is not None and self.features < 0:
             raise bad_value("features", self.features, "auto, all or a positive number")
 

@@ -4,18 +4,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from confomics.arrays import Matrix, places
+from confomics.arrays import places
 from confomics.data.dataset import Dataset
 from confomics.findings import Finding, counted
 from confomics.guards.patients import patients_from
 from confomics.methods.method import Fit
-from confomics.methods.problem import Problem
-from confomics.outcomes.evidence import gathered, offered_levels
+from confomics.outcomes.evidence import gathered
 from confomics.planning.proposal import Proposal, propose
 from confomics.progress import SILENT, Progress
 from confomics.results.conditions import failed
 from confomics.results.model import Model
-from confomics.results.plan import Plan
 from confomics.results.runs import Analysis
 from confomics.results.site_figures import site_findings
 from confomics.study.samples import patient_names
@@ -28,9 +26,11 @@ from confomics.workflows.diagnostics import (
     check_exchangeability,
     exchangeability_findings,
 )
-from confomics.workflows.features import feature_findings, survey, volcano
+from confomics.workflows.features import feature_findings, volcano
+from confomics.workflows.fitting import fit_proposal
 from confomics.workflows.intake import Intake, take_in
 from confomics.workflows.locking import lock
+from confomics.workflows.panel import cut_to_panel
 from confomics.workflows.predict import new_cohort
 from confomics.workflows.record import record
 from confomics.workflows.sites import leave_sites_out
@@ -52,37 +52,40 @@ def analyse(
 ) -> Analysed:
     """`tried` counts the analyses of this outcome and dataset, this one included."""
     progress.part(0, 0, "Preparing the data").report(0)
-    proposal = propose(dataset, spec, new)
-    study, plan, encoding = proposal.study, proposal.plan, proposal.encoding
+    proposal = propose(dataset, spec, new, progress.quiet())
+    study, size = proposal.study, len(proposal.study.labelled)
     others = len(study.unlabelled) + len(study.held_out) + (len(new.samples) if new else 0)
-    preparing, fitting, checking, leaving_out, adding, shrinking, answering = progress.steps(
-        ("Preparing the data", 0.06 * len(study.labelled)),
-        ("Fitting and evaluating", len(study.labelled)),
-        ("Comparing with no features", 0.12 * len(study.labelled)),
-        ("Leaving each site out", 0.4 * len(study.labelled) * bool(study.spec.site_column)),
-        ("Comparing with the clinical columns", 0.6 * len(study.labelled) * bool(spec.covariates)),
-        ("Drawing the learning curve", len(study.labelled) * spec.learning_curve),
-        ("Answering the other samples", others * (3 if plan.method.leaves_one_out else 0.1)),
+    fitting, sizing, checking, leaving_out, adding, shrinking, answering = progress.steps(
+        ("Fitting and evaluating", size),
+        ("Comparing panels of each size", 3 * size * bool(spec.panel)),
+        ("Comparing with no features", 0.12 * size),
+        ("Leaving each site out", 0.4 * size * bool(study.spec.site_column)),
+        ("Comparing with the clinical columns", 0.6 * size * bool(spec.covariates)),
+        ("Drawing the learning curve", size * spec.learning_curve),
+        ("Answering the other samples", others * (3 if proposal.plan.method.leaves_one_out else 0.1)),
     )
-    matching = encoding.match(study.dataset)
-    problem = make_problem(study, plan, encoding.apply(matching, preparing.part(0, 0.4)))
-    found = survey(problem, proposal.splits.roster, preparing.part(0.4, 1))
-    fit = plan.method.fit(problem, proposal.splits, fitting)
+    whole = fit_proposal(proposal, fitting)
+    plan, encoding, problem, fit, found = (
+        proposal.plan,
+        proposal.encoding,
+        whole.problem,
+        whole.fit,
+        whole.found,
+    )
+    # Whatever fits again has to select again, and so works on the whole and not on the panel's own.
+    own, columns, panel = (
+        cut_to_panel(whole, sizing) if spec.panel else (whole, np.arange(len(encoding.names)), None)
+    )
     compared = baseline(proposal, problem, fit, checking)
-    model = lock(
-        proposal, problem, fit, found, [*baseline_findings(compared), *proposal.model_findings], checking
+    model = replace(
+        lock(own, [*baseline_findings(compared), *proposal.model_findings], checking), panel=panel
     )
     added = added_value(proposal, problem, fit, adding)
     curve = learning_curve(proposal, problem, fit, shrinking)
 
-    kept, values = model.encoding.kept, problem.values
-    data = Intake(
-        model,
-        study.spec,
-        matching,
-        study.samples,
-        values if len(kept) == values.shape[1] else values.take(kept, 1),
-    )
+    kept, values = model.encoding.kept, own.problem.values
+    values = values if len(kept) == values.shape[1] else values.take(kept, 1)
+    data = Intake(model, study.spec, model.encoding.match(study.dataset), study.samples, values)
     rows = np.sort(study.labelled)
     first, *repeats = (one.take(places(proposal.splits.roster.answered, rows)) for one in fit.repeats)
     labelled = labelled_cohort(data, rows, study.drawn, first)
@@ -111,29 +114,13 @@ def analyse(
         baseline=compared,
         exchangeability=tests,
         repeats=tuple(repeats),
-        volcano=volcano(found, encoding, kept[model.shown], problem, rows),
+        volcano=volcano(found, encoding, columns[kept[model.shown]], problem, rows),
         tried=tried,
         sites=sites,
         added_value=added,
         learning_curve=curve,
     )
     return Analysed(run, model)
-
-
-def make_problem(study: Study, plan: Plan, values: Matrix) -> Problem:
-    samples, levels = study.samples, offered_levels(study.spec.confidence)
-    truth = samples.truth
-    return Problem(
-        values,
-        truth.values,
-        truth.observed,
-        samples.patients,
-        samples.groups,
-        plan.outcome,
-        plan.recipe,
-        levels,
-        study.sites if plan.method.ranks_sites else None,
-    )
 
 
 def _unlabelled(proposal: Proposal, data: Intake, fit: Fit, progress: Progress) -> list[Answered]:

@@ -7,8 +7,6 @@ import numpy as np
 from confomics.arrays import Ints, places
 from confomics.data.identity import make_sketch
 from confomics.findings import Finding, counted, listing
-from confomics.methods.method import Fit
-from confomics.methods.problem import Problem
 from confomics.options import AUTO
 from confomics.planning.proposal import Proposal
 from confomics.progress import Progress
@@ -17,16 +15,16 @@ from confomics.results.model import Model, PatientData, model_id
 from confomics.shift.reference import make_reference
 from confomics.study.jury import Jury
 from confomics.study.study import Study
-from confomics.workflows.features import Survey, most_used
+from confomics.workflows.features import most_used
+from confomics.workflows.fitting import Fitted
 from confomics.workflows.share import figures, stand_alone
 
 _MOST_VALUES_NAMED = 5
 _FEWEST_BEHIND_A_NAME = 5
 
 
-def lock(
-    proposal: Proposal, problem: Problem, fit: Fit, found: Survey, findings: list[Finding], progress: Progress
-) -> Model:
+def lock(fitted: Fitted, findings: list[Finding], progress: Progress) -> Model:
+    proposal, problem, fit, found = fitted.proposal, fitted.problem, fitted.fit, fitted.found
     study, plan, encoding, predictor = proposal.study, proposal.plan, proposal.encoding, fit.predictor
     shown, feature_use = most_used(problem, study.labelled, fit, found, encoding)
     selected = predictor.plain.pipeline.selected

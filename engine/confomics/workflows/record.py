@@ -10,6 +10,7 @@ from confomics import __version__
 from confomics.data.dataset import Dataset
 from confomics.findings import Finding, gravest_first
 from confomics.outcomes.evidence import offered_levels
+from confomics.results.formula import panel_of
 from confomics.results.model import Model
 from confomics.results.runs import Provenance, Run
 from confomics.study.spec import AnalysisSpec
@@ -57,6 +58,7 @@ def record(
             model_id=model.id,
             lineage=model.lineage,
         ),
+        panel=panel_of(model),
         matches=parts[-1].data.matches,
         **particular,
     )

@@ -12,7 +12,7 @@ from confomics.planning.proposal import propose
 from confomics.progress import SILENT
 from confomics.study.samples import read_samples
 from confomics.study.spec import AnalysisSpec
-from confomics.workflows.analyse import make_problem
+from confomics.workflows.fitting import make_problem
 from tests.simulated import annotated, cohort, repeated
 
 LEVEL = 0.8

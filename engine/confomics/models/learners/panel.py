@@ -1,65 +1,61 @@
 """A short list of features and a linear formula on them, which reads nothing else.
 
 Where a sample's overall level depends on how much was sequenced or loaded, the formula takes each feature
-relative to reference genes, or to the panel's mean. Its weights then add up to zero.
+relative to reference genes or, without any, to the panel's mean. Its weights then add up to zero.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
-from confomics.arrays import Floats, Ints, Matrix
+from confomics.arrays import Floats, Ints
 from confomics.caching import cached
 from confomics.models.cox import cox
 from confomics.models.fitted import LinearFit
-from confomics.models.inputs import Inputs
 from confomics.models.learners.favouring import largest
 from confomics.models.learners.learner import SECONDS_PER_PRODUCT, Learned, Learner
+from confomics.models.learners.levelling import Levelled
 from confomics.models.least_squares import Ridge
 from confomics.models.recipe import numbered
 from confomics.models.targets import SurvivalTarget, Target
 
 SIZES = (1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 70, 100)
-_FEATURES_FOR_A_LEVEL = 500
+_FEWEST_WITH_A_REFERENCE = 3
 _USUAL_REFERENCES = -1  # One for every five features, and at most three.
 
 
 def panel_settings(
-    size: int, measured: int, required: Sequence[int], barred: Sequence[int], relative: slice, references: int | None
+    size: int,
+    measured: int,
+    required: Sequence[int],
+    barred: Sequence[int],
+    relative: slice,
+    falling: bool,
+    references: int | None,
 ) -> dict[str, float]:
     """A `size` of 0 lets each fit choose. Columns from `measured` on are clinical, and are always used."""
     return (
         Panel.defaults
         | {"size": size, "measured": measured, "relative_from": relative.start, "relative_to": relative.stop}
-        | {"references": _USUAL_REFERENCES if references is None else references}
+        | {"falling": int(falling), "references": _USUAL_REFERENCES if references is None else references}
         | numbered("required", *required)
         | numbered("barred", *barred)
     )
 
 
-@dataclass(frozen=True, eq=False)
-class Ranking:
-    """The first n of `picks` are the best list of that size."""
-
-    picks: Ints
-    stable: Ints  # Possible reference genes, the steadiest first.
-
-
 class Panel(Learner):
     key = "panel"
     label = "Panel (a linear formula)"
-    description = (
-        "ridge regression on a short list of features, chosen one by one for what each adds to the others"
-    )
+    description = "ridge regression on a short list of features, each chosen for what it adds to the others"
     usual_features = 0
     takes_empty_columns = True
     targets = (Target,)
-    defaults = {
+    defaults: ClassVar = {
         "candidates": 500,
         "search_penalty": 1.0,  # For each patient, like the next.
-        "penalty": 0.5,
-        "enough": 0.95,  # The share of the best gain that a recommended size reaches.
+        "penalty": 1.0,
+        "enough": 0.98,  # The share of the best size's lead over chance that a recommended size reaches.
         "tuning_folds": 5,
     }
 
@@ -67,36 +63,55 @@ class Panel(Learner):
     def _solving_seconds(cls, patients: int, kept: int, outputs: int, selected: bool) -> float:
         return 5e-3 + patients * cls.defaults["candidates"] ** 2 * SECONDS_PER_PRODUCT
 
+    @cached
+    def levelled(self) -> Levelled:
+        recipe = self.recipe
+        span = slice(recipe.whole("relative_from"), recipe.whole("relative_to"))
+        return Levelled(self.inputs, span, bool(recipe.settings["falling"]))
+
+    @property
+    def sizes(self) -> list[int]:
+        """Those worth trying."""
+        least, most = max(1, len(self._required)), max(1, len(self._required) + len(self._allowed))
+        return sorted({min(max(size, least), most) for size in SIZES})
+
     def fit(self, target: Target) -> Learned:
         size = self.recipe.whole("size") or self.recommended(target)
         return self.formula(self.ranking(target, size), size, target)
 
     def recommended(self, target: Target) -> int:
         """The smallest size that does nearly as well as the best, by folds within these rows."""
-        sizes = [size for size in SIZES if size >= len(self._required)] or [len(self._required)]
+        room_for_a_reference = _FEWEST_WITH_A_REFERENCE * bool(len(self._stable))
+        sizes = [size for size in self.sizes if size >= room_for_a_reference] or self.sizes
         outputs = np.zeros((len(sizes), *target.aims.shape))
         for held in self.inputs.progress.quiet().over(target.folds(self.recipe.whole("tuning_folds"))):
-            inner, known, tested = Panel(self.inputs.take(~held)), target.take(~held), self.inputs.standard[held]
-            ranking = inner.ranking(known, sizes[-1])
+            inner, aims = Panel(self.inputs.take(~held)), target.aims[~held]
+            ranking, tested = inner.ranking(target.take(~held), sizes[-1]), np.flatnonzero(held)
             for at, size in enumerate(sizes):
-                columns, design, _ = inner._design(ranking, size)
-                fitted = Ridge(design.of(inner.inputs.standard[:, columns]), inner._penalty(design)).fit(target.aims[~held])
-                outputs[at, held] = fitted.outputs(design.of(tested[:, columns]))
-        centred = target.aims - target.aims.mean(axis=0)
-        gains = np.array([np.sum(one * centred) / (np.linalg.norm(one - one.mean(axis=0)) + 1e-300) for one in outputs])
-        return sizes[int(np.argmax(gains.clip(0) ** 2 >= self.recipe.settings["enough"] * gains.max().clip(0) ** 2))]
+                columns, mixing, _ = inner._design(ranking, size)
+                design = inner.inputs.standard[:, columns] @ mixing
+                weights = Ridge(design, inner._penalty(design)).fit(aims).weights
+                outputs[at, held] = self.inputs.standard[np.ix_(tested, columns)] @ mixing @ weights
+        # By ranks, which for classes is the AUC: a wider margin where all are right already is worth nothing.
+        ranks = outputs.argsort(axis=1).argsort(axis=1)
+        leads = (ranks * (target.aims - target.aims.mean(axis=0))).sum(axis=(1, 2)).clip(0)
+        return sizes[int(np.argmax(leads >= self.recipe.settings["enough"] * leads.max()))]
 
-    def ranking(self, target: Target, count: int) -> Ranking:
-        """Forward selection under a heavy ridge penalty, which lets a near copy of a pick still count."""
-        standard, contrasts = self.inputs.standard, target.contrasts()
-        pull = (contrasts @ standard - np.outer(contrasts @ self._level, self._share_of_level)) / self._spread
-        allowed = self._allowed
-        best = allowed[largest(np.square(pull[:, allowed]).sum(axis=0), max(count, self.recipe.whole("candidates")))] if len(allowed) else allowed
+    def ranking(self, target: Target, count: int) -> Ints:
+        """Forward selection, so the first n are the list of that size.
+
+        The penalty is heavy, since a near copy of an earlier pick still averages its noise away.
+        """
+        pull, best = self.levelled.products(target.contrasts()), self._allowed
+        if len(best):
+            best = best[
+                largest(np.square(pull[:, best]).sum(axis=0), max(count, self.recipe.whole("candidates")))
+            ]
         given = np.concatenate([self._clinical, self._required])
         columns = np.concatenate([given, best])
-        steady, pull = self.steadied(columns), pull[:, columns].astype(np.float64)
-        products = steady.T @ steady / len(steady)
-        room, picks = products.diagonal() + self.recipe.settings["search_penalty"], []
+        standard, pull = self.levelled.standard(columns), pull[:, columns]
+        products = standard.T @ standard / len(standard)
+        room, picks = products.diagonal() + self.recipe.settings["search_penalty"], list[int]()
         basis = np.zeros((min(len(columns), count + len(self._clinical)), len(columns)))
         for step in range(len(basis)):
             gains = np.square(pull).sum(axis=0) / room
@@ -105,45 +120,42 @@ class Panel(Learner):
             basis[step] = (products[pick] - basis[:step, pick] @ basis[:step]) / np.sqrt(room[pick])
             pull = pull - np.outer(pull[:, pick] / np.sqrt(room[pick]), basis[step])
             room = np.maximum(room - basis[step] ** 2, 1e-9)
-        return Ranking(columns[picks[len(self._clinical) :]], self._stable)
+        return columns[picks[len(self._clinical) :]]
 
-    def formula(self, ranking: Ranking, size: int, target: Target) -> Learned:
-        columns, design, listed = self._design(ranking, size)
-        values, penalty = design.of(self.inputs.standard[:, columns]), self._penalty(design)
+    def formula(self, ranking: Ints, size: int, target: Target) -> Learned:
+        """It favours the panel in its order: the best first, and the reference genes last."""
+        columns, mixing, listed = self._design(ranking, size)
+        design = self.inputs.standard[:, columns] @ mixing
         if isinstance(target, SurvivalTarget):
-            fitted = cox(values, penalty, target)
+            fitted = cox(design, self._penalty(design), target)
         else:
-            ridge = Ridge(values, penalty)
+            ridge = Ridge(design, self._penalty(design))
             fitted = ridge.fit(target.aims).followed_by(target.link(ridge.left_out(target.aims)))
-        return Learned(LinearFit(design.mixing @ fitted.weights, fitted.intercept), columns, listed)
+        return Learned(LinearFit(mixing @ fitted.weights, fitted.intercept), columns, listed)
 
-    def steadied(self, columns: Ints) -> Matrix:
-        """Standardised after taking out each sample's overall level."""
-        level = np.outer(self._level, self._share_of_level[columns])
-        return ((self.inputs.standard[:, columns] - level) / self._spread[columns]).astype(np.float32)
-
-    def references(self, ranking: Ranking, size: int) -> Ints:
-        asked = self.recipe.whole("references")
+    def references(self, ranking: Ints, size: int) -> Ints:
+        asked, size = self.recipe.whole("references"), min(size, len(ranking))
         count = min(3, (size + 2) // 5) if asked == _USUAL_REFERENCES else asked
         count = max(0, min(count, size - max(1, len(self._required))))
-        return ranking.stable[~np.isin(ranking.stable, ranking.picks[: size - count])][:count]
+        return self._stable[~np.isin(self._stable, ranking[: size - count])][:count]
 
-    def _design(self, ranking: Ranking, size: int) -> "tuple[Ints, _Design, Ints]":
-        """The columns that are read, in rising order; how they combine; and the panel, best first."""
+    def _design(self, ranking: Ints, size: int) -> tuple[Ints, Floats, Ints]:
+        """The columns that are read, in rising order; how they mix into standardised terms; and the panel."""
         references = self.references(ranking, size)
-        listed = np.concatenate([ranking.picks[: size - len(references)], references])
+        informative = ranking[~np.isin(ranking, references)][: size - len(references)]
+        listed = np.concatenate([informative, references])
         columns = np.sort(np.concatenate([listed, self._clinical]))
-        relative, deviations = self._share_of_level[columns] > 0, self.inputs.deviations[columns]
-        anchors = np.isin(columns, references) if len(references) else relative
-        mixing = np.diag(deviations)
+        relative, deviations = self.levelled.is_relative(columns), self.inputs.deviations[columns]
+        is_reference, mixing = np.isin(columns, references), np.diag(deviations)
         if relative.sum() > 1:
+            anchors = is_reference if len(references) else relative
             mixing -= np.outer(anchors * deviations, relative) / anchors.sum()
-        mixing = mixing[:, ~np.isin(columns, references)]
+        mixing = mixing[:, ~is_reference]
         spread = (self.inputs.standard[:, columns] @ mixing).std(axis=0)
-        return columns, _Design(mixing / np.where(spread > 0, spread, np.inf)), listed
+        return columns, mixing / np.where(spread > 0, spread, np.inf), listed
 
-    def _penalty(self, design: "_Design") -> Floats:
-        return self.recipe.settings["penalty"] * len(self.inputs.standard) * np.eye(design.mixing.shape[1])
+    def _penalty(self, design: Floats) -> Floats:
+        return self.recipe.settings["penalty"] * len(design) * np.eye(design.shape[1])
 
     def _named(self, name: str) -> Ints:
         return np.array(self.recipe.series(name), np.int64)
@@ -158,48 +170,9 @@ class Panel(Learner):
 
     @cached
     def _allowed(self) -> Ints:
-        return np.setdiff1d(self.inputs.usable, np.concatenate([self._clinical, self._required, self._named("barred")]))
-
-    @cached
-    def _bright(self) -> Ints:
-        """The features to be taken relatively that are measured best."""
-        usable, recipe = self.inputs.usable, self.recipe
-        relative = usable[(usable >= recipe.whole("relative_from")) & (usable < recipe.whole("relative_to"))]
-        count = min(_FEATURES_FOR_A_LEVEL, len(relative) // 4 + 10)
-        return relative[largest(self.inputs.means[relative], count)] if len(relative) else relative
-
-    @cached
-    def _level(self) -> Floats:
-        if not len(bright := self._bright):
-            return np.zeros(len(self.inputs.standard))
-        level = np.median(self.inputs.standard[:, bright] * self.inputs.deviations[bright], axis=1)
-        return level - level.mean()
-
-    @cached
-    def _share_of_level(self) -> Floats:
-        """What a unit of the level is in each standardised column."""
-        shares, span = np.zeros(len(self.inputs.deviations)), slice(self.recipe.whole("relative_from"), self.recipe.whole("relative_to"))
-        np.divide(1, self.inputs.deviations[span], out=shares[span], where=self.inputs.deviations[span] > 0)
-        return shares
-
-    @cached
-    def _spread(self) -> Floats:
-        """Of each standardised column, less the level."""
-        shares, level = self._share_of_level, self._level
-        if not shares.any():
-            return np.ones(len(shares))
-        shared = level.astype(np.float32) @ self.inputs.standard / len(level)
-        return np.sqrt(np.maximum(1 - 2 * shares * shared + shares**2 * level.var(), 1e-4))
+        taken = np.concatenate([self._clinical, self._required, self._named("barred")])
+        return self.inputs.usable[~np.isin(self.inputs.usable, taken)]
 
     @cached
     def _stable(self) -> Ints:
-        bright = np.intersect1d(self._bright, self._allowed)
-        return bright[np.argsort(self._spread[bright] * self.inputs.deviations[bright], kind="stable")]
-
-
-@dataclass(frozen=True, eq=False)
-class _Design:
-    mixing: Floats
-
-    def of(self, standard: Matrix) -> Floats:
-        return standard @ self.mixing
+        return self.levelled.steadiest[np.isin(self.levelled.steadiest, self._allowed)]
