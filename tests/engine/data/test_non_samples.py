@@ -32,6 +32,8 @@ SHAPES = {
     "facts with digits": wide(
         IDS, ("MS2 scans", small_numbers()), ("hg38_start", small_numbers(1)), *each("{}")
     ),
+    "a group of numbered facts": wide(IDS, *counts_of_each("# Peptides (engine {}x)"), *each("{}")),
+    "a scale in brackets": wide(IDS, *each("{}"), *each("{}(norm)", P_VALUES)),
     "a fact in the middle": wide(IDS, *each("{}")[:3], ("Exons", small_numbers()), *each("{}")[3:]),
     "a build number": wide(IDS, ("NCBI_Build", 37), *each("{}")),
     "a limit of detection": wide(IDS, *each("{}"), ("LOD", VALUES.min(axis=0) / 2)),
@@ -186,6 +188,12 @@ def test_two_unknown_quantities_are_asked_about(read, refusal):
     assert refusal(table).settings == ("quantity",)
     assert_is_the_table(read(table, quantity="Flaeche"))
     assert len(read(table, quantity="none").samples) == 12
+
+
+def test_raw_and_normalised_twins_are_asked_about(read, refusal):
+    table = wide(IDS, *each("{}_raw", VALUES * 1.1), *each("{}_norm"))
+    assert refusal(table).settings == ("quantity",)
+    assert_is_the_table(read(table, quantity="norm"))
 
 
 def test_another_quantity_and_the_groups_of_a_banded_header(read):

@@ -83,6 +83,9 @@ LAYOUTS = {
         "{s}|{f}|A2||78|{more}",
         "Std|{f}|H1|50|90|49",
     ),
+    "Digital PCR results": long("Sample/NTC/Control|Target|Concentration (copies/µL)|CI", "{s}|{f}|{v}|4%"),
+    "HUMAnN abundances": wide(("# Pathway", FEATURES), *each("{}_Abundance-RPKs"))
+    + text_of([["UNMAPPED", *[9] * 6]]),
     "Olink long export": long("SampleID|Assay|Count|NPX", "{s}|{f}|912|{v}"),
     "Illumina GenomeStudio": wide(
         ("PROBE_ID", FEATURES), *interleaved(each("{}.AVG_Signal"), counts_of_each("{}.Avg_NBEADS"))

@@ -16,7 +16,10 @@ _SEVERAL = Vendor("Several columns for each sample", (), ())
 _ONE_SAMPLE = Vendor("One sample", (), ())
 _UNNAMED = "Values"
 _WIDEST, _MOST_UNKNOWN_KINDS, _FAR_APART, _FEWEST_VALUES = 20_000, 8, 30, 20
-_AFFIXES = (r"(?P<sample>.+)[ ._:-]+(?P<kind>[^\W\d_]+)", r"(?P<kind>[^\W\d_]+)[ ._:-]+(?P<sample>.+)")
+_AFFIXES = (
+    r"(?P<sample>.+?)[ ._:(\[-]+(?P<kind>[^\W\d_]+)[)\]]?",
+    r"(?P<kind>[^\W\d_]+)[ ._:-]+(?P<sample>.+)",
+)
 
 
 def find_families(layout: Layout, hints: Hints) -> tuple[Families, bool]:
@@ -31,6 +34,8 @@ def find_families(layout: Layout, hints: Hints) -> tuple[Families, bool]:
     for families in _by_affix(headings):
         if 0 < _most_alike(families, layout) < len(families):
             return families, _UNNAMED in families
+        if all(kind == _UNNAMED or kind.lower() in words.SCALES for kind in families):
+            return families, False
     # Columns that are mostly unlike each other are no samples of one study.
     each = {heading: {at: ""} for at, heading in headings.items()}
     if 1 < len(each) <= _MOST_UNKNOWN_KINDS and not (layout.header.line and _numbered(headings.values())):
@@ -43,7 +48,7 @@ def choose_family(families: Families, ranked: bool, options: FileOptions, file: 
     wanted = options.quantity or (offered[0] if ranked else None)
     if wanted is None:
         each = "for each sample" if any(families[offered[0]].values()) else "as a file of one sample has"
-        raise WhichQuantity(f"“{file}” has columns of very different kinds of number, {each}.", offered)
+        raise WhichQuantity(f"“{file}” has columns of different kinds of number, {each}.", offered)
     name = next((name for name in offered if name.lower() == wanted.lower()), None)
     if name is None:
         raise WhichQuantity(f"“{file}” has no quantity called “{wanted}”.", offered)

@@ -25,8 +25,9 @@ _CONTROL = re.compile(
     r"(?![a-z])(?![\W_]*(?:pass|fail|ok|warn)).*",
     re.IGNORECASE,
 )
-_FEATURES_SEEN, _FEWEST_FEATURES, _SAMPLES_SEEN, _MOST_DOUBTED = 600, 30, 24, 60
-_FEATURES_SUMMED = 80
+_FEATURES_SEEN, _FEWEST_FEATURES, _SAMPLES_SEEN, _MOST_DOUBTED = 600, 30, 24, 1_000
+_FEATURES_SUMMED, _MOST_SUMMED = 80, 60
+_CONTROLS, _UNLIKE = "are named as blanks or controls", "are unlike the samples in name and in values"
 _MEANS = {"mean", "avg", "average"}
 _EDGE, _MOST_RARE = 3, 12
 _FAR = 10  # Times larger or smaller than any other sample.
@@ -36,9 +37,7 @@ def set_strangers_aside(part: Part, in_columns: bool, spared: Collection[str]) -
     """`spared` are samples whatever they look like: those of a sheet, and the user's choice."""
     samples = part.samples
     controls = [at for at, name in enumerate(samples) if _CONTROL.fullmatch(name) and name not in spared]
-    found = dict.fromkeys(
-        controls if len(controls) < len(samples) / 2 else (), "are named as blanks or controls"
-    )
+    found = dict.fromkeys(controls if len(controls) < len(samples) / 2 else (), _CONTROLS)
     found |= _unlike(part, in_columns, spared, set(found))
     if not found or len(found) == len(samples):
         return
@@ -47,7 +46,7 @@ def set_strangers_aside(part: Part, in_columns: bool, spared: Collection[str]) -
         part.findings.append(
             Finding(
                 "not-samples",
-                "warning",
+                "warning" if reason in (_CONTROLS, _UNLIKE) else "info",
                 f"In “{part.name}”, these are no samples, since they {reason}: {listing(which, 12)}.",
                 "If one is a sample, list it in the sample sheet or mark it as values.",
                 ("measurements",),
@@ -60,20 +59,25 @@ def _unlike(part: Part, in_columns: bool, spared: Collection[str], gone: set[int
     samples = part.samples
     digits = [any(map(str.isdigit, re.sub(r"(?i)log(?:2|10)", "", name))) for name in samples]
     described = _described(samples, digits)
+    worded = _with_words(samples, words.STATISTICS) - set(described)
     usual = [at for at in range(len(samples)) if at not in described and at not in gone]
     if not usual:
         return {}
     odd_names = _unnumbered(digits, usual)
     rare = _rarely_named(samples, digits, usual)
-    doubted = [at for at in sorted({*described, *odd_names, *rare} - gone) if samples[at] not in spared]
+    doubted = [
+        at for at in sorted({*described, *odd_names, *rare, *worded} - gone) if samples[at] not in spared
+    ]
     if not doubted:
         return {}
     seen = part.values[:, :: len(part.features) // _FEATURES_SEEN + 1].astype(np.float64)
     few = seen[:, :: seen.shape[1] // _FEATURES_SUMMED + 1]
     core = [at for at in usual if at not in odd_names]
-    core = typical if len(typical := [at for at in core if at not in rare]) >= 3 else core
+    core = (
+        typical if len(typical := [at for at in core if at not in rare and at not in worded]) >= 3 else core
+    )
     found, look_of = {}, cache(lambda at: _look(seen[at]))
-    for at in doubted[:_MOST_DOUBTED]:
+    for place, at in enumerate(doubted[:_MOST_DOUBTED]):
         others = [other for other in core if other != at]
         # SEM is also a cell line, so a short word must stand apart from the samples.
         apart = at in odd_names or not usual[0] < at < usual[-1]
@@ -84,15 +88,17 @@ def _unlike(part: Part, in_columns: bool, spared: Collection[str], gone: set[int
             found[at] = "are empty, and named unlike the samples"
         elif in_columns and len(part.features) > 5 and (np.diff(part.values[at]) == 1).all():
             found[at] = "only count the rows"
-        elif len(others) >= 3 and (
-            _sums_up(few[at], few[others]) or (at in described and _made_of(seen[at], seen[others]))
+        elif (
+            place < _MOST_SUMMED
+            and len(others) >= 3
+            and (_sums_up(few[at], few[others]) or (at in described and _made_of(seen[at], seen[others])))
         ):
             found[at] = "sum up the others"
         elif len(others) >= 2 and (in_columns or at in described):
             some = map(look_of, others[:: len(others) // _SAMPLES_SEEN + 1])
             signs = _value_signs(look_of(at), list(filter(None, some)))
             if signs and signs + (at in described or at in odd_names) >= 2:
-                found[at] = "are unlike the samples in name and in values"
+                found[at] = _UNLIKE
     return found
 
 
@@ -138,6 +144,12 @@ def _described(samples: Sequence[str], digits: Sequence[bool]) -> dict[int, int]
         for at, name in enumerate(samples)
         if (bare := words.only_describes(name)) or each[at] & telling
     }
+
+
+def _with_words(samples: Sequence[str], telling: frozenset[str]) -> set[int]:
+    """`Peptides (run 2)` may be a statistic and `5 min` a sample, so only the values can tell."""
+    found = {at for at, name in enumerate(samples) if not telling.isdisjoint(words.words_of(name))}
+    return found if len(samples) - len(found) >= 3 else set()
 
 
 def _sums_up(values: Floats, others: Floats) -> bool:

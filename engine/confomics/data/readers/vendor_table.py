@@ -114,6 +114,8 @@ _QPCR_TARGET = (
     "primers?",
     "fluor",
 )
+_DPCR_SAMPLE = (*_QPCR_SAMPLE, "sample ntc control", "sample description 1")
+_COPIES = "conc(?:entration)? (?:copies|cp) .*"
 _CT = "c[tqpт]|c[tq] (?:value|drn ?)|crt"
 _SKYLINE_FEATURE = ("peptide ?modified ?sequence", "peptide(?: ?sequence)?", "molecule(?: ?name)?")
 _MUTATION = "missense|nonsense|nonstop|frame.shift|in.frame|splice.site|translation.start"
@@ -248,6 +250,16 @@ VENDORS = (
         repeats="replicate",
     ),
     Vendor(
+        "Digital PCR results",
+        ("|".join(_DPCR_SAMPLE), "target(?: ?name)?", _COPIES),
+        (Quantity("Copies per µL", _COPIES, "raw"),),
+        ("target ?name", "target"),
+        _DPCR_SAMPLE,
+        "lines",
+        missing=("No Call",),
+        repeats="replicate",
+    ),
+    Vendor(
         "LightCycler results",
         ("pos", "name", "cp"),
         (Quantity("Ct", "cp", "ct"),),
@@ -368,6 +380,13 @@ VENDORS = (
         ("sample ?id", "metaphlan2 analysis"),
         (Quantity("Relative abundance", "metaphlan2 analysis", "proportions"),),
         ("sample ?id",),
+        absent_is_zero=True,
+    ),
+    Vendor(
+        "HUMAnN abundances",
+        (" (?:pathway|gene family)",),
+        (Quantity("Abundance", r"(.+)_abundance(?: \w+)?"),),
+        aside=(Aside("unassigned reads", "features", "UNMAPPED|UNINTEGRATED|UNGROUPED"),),
         absent_is_zero=True,
     ),
     Vendor(

@@ -23,9 +23,10 @@ STATISTICS = word_set(
 # No sample has one of these in its name, even with a number.
 TESTS = word_set("pval pvalue pvalues padj qval qvalue fdr logfc log2fc foldchange lfc stdev stddev stderr")
 STATISTICS |= TESTS
+SCALES = word_set("raw norm normalized normalised scaled corrected adj adjusted log log2 log10")
 # These only qualify the others.
-QUALIFIERS = word_set(
-    """raw norm normalized normalised scaled corrected adj adjusted log log2 log10 total unique razor
+QUALIFIERS = SCALES | word_set(
+    """total unique razor
     relative est estimated expected read peak of per n no num data change protein gene sequence peptide time
     calc calculated final net val lo hi lower upper million mapped mirna"""
 )
