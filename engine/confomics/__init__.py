@@ -22,6 +22,7 @@ _NAMES = {
     "guards.batches": ("confounded_column",),
     "options": ("AUTO", "Option", "options_of"),
     "outcomes.texts": ("MOST_CLASSES",),
+    "planning.panel": ("for_a_panel",),
     "planning.proposal": ("Check", "Proposal", "check"),
     "planning.suggestions": ("Suggestion", "other_kinds_options", "suggest", "supported_levels"),
     "progress": ("SILENT", "Cancelled", "Progress"),

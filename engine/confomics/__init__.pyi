@@ -29,6 +29,7 @@ from confomics.options import AUTO as AUTO
 from confomics.options import Option as Option
 from confomics.options import options_of as options_of
 from confomics.outcomes.texts import MOST_CLASSES as MOST_CLASSES
+from confomics.planning.panel import for_a_panel as for_a_panel
 from confomics.planning.proposal import Check as Check
 from confomics.planning.proposal import Proposal as Proposal
 from confomics.planning.proposal import check as check

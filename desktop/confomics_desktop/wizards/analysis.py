@@ -19,6 +19,8 @@ from confomics_desktop.wizards.sample_choices import NOTHING, SECOND_DATASET
 from confomics_desktop.wizards.wizard import Latest, Step, Wizard
 from confomics_desktop.workspace import Workspace
 
+_OF_A_PANEL = ("panel", "required", "barred", "reference_genes")
+
 
 @dataclass(frozen=True)
 class _Asked:
@@ -112,6 +114,8 @@ class AnalysisWizard(Wizard):
                 self._fill_in(self._template)
             new = self.second.loaded.item if self.second.wanted and self.second.loaded else None
             answers = question.fields() | self.confidence.fields() | self.review.advanced.fields()
+            if self._parent:  # A panel stays one.
+                answers |= {name: getattr(self._parent, name) for name in _OF_A_PANEL}
             spec = AnalysisSpec(**answers, matched=self.review.values.matched if new else ())
             asked = _Asked(spec, loaded.item.content, new)
         if asked != self._asked or not (self.review.checked or self._checking.busy):

@@ -1,9 +1,7 @@
 """Saving a model as a file to hand on, without its patients' data."""
 
+from confomics import Model, model_claim, save_model
 from confomics.workflows.share import shareable
-
-from confomics import Model, model_claim
-from confomics.storage.model_file import save_model
 from confomics_desktop.desk import Desk
 from confomics_desktop.products import MODEL_SUFFIX, Item
 from confomics_desktop.widgets.dialogs import ask_save_path

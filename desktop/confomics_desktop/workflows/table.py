@@ -100,6 +100,12 @@ WORKFLOWS = (
             explanation="Fit it to local samples with a known outcome.",
         ),
         Workflow(
+            "Make a pane&l…",
+            "make_panel:start",
+            a_model,
+            more_on=("analysis", "prediction", "recalibration", "model"),
+        ),
+        Workflow(
             "&Export the model…",
             "export_model:start",
             a_model,

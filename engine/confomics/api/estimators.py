@@ -23,7 +23,7 @@ from confomics.progress import SILENT
 from confomics.results.support import too_few_samples
 from confomics.study.spec import AnalysisSpec
 from confomics.study.study import FEWEST_PATIENTS
-from confomics.workflows.analyse import make_problem
+from confomics.workflows.fitting import make_problem
 from confomics.workflows.locking import jury_of
 
 _CHECKS: dict[str, Any] = {"dtype": np.float32, "order": "C", "ensure_all_finite": "allow-nan"}

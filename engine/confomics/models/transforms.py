@@ -15,12 +15,18 @@ TRANSFORMS = {
     "log-cpm": "Log counts per million",
     "rank": "Ranks within each sample",
 }
+# A panel's own: each is another transform, less the sample's mean over the panel.
+CENTRED = {"centred": "none", "log-centred": "log"}
 
 
 def transform(name: str, values: Matrix, floor: float, progress: Progress = SILENT) -> Matrix:
     """`floor` is where the log turns linear, so that zeros and negative values have a place."""
     if name == "none":
         return values
+    if name in CENTRED:
+        values = transform(CENTRED[name], values, floor, progress)
+        counts = np.count_nonzero(~np.isnan(values), axis=1).clip(1)
+        return values - (np.nansum(values, axis=1, dtype=np.float64) / counts).astype(values.dtype)[:, None]
     result = np.empty_like(values)
 
     def fill(rows: slice) -> None:

@@ -9,6 +9,7 @@ from confomics.report.sections.coverage import coverage_section
 from confomics.report.sections.features import features_section
 from confomics.report.sections.matching import matching_section
 from confomics.report.sections.methods import methods_section
+from confomics.report.sections.panel import panel_section
 from confomics.report.sections.patients import patients_section
 from confomics.report.sections.performance import performance_section
 from confomics.report.sections.samples import samples_section
@@ -27,6 +28,7 @@ SECTIONS: list[Callable[[Reading], Section | None]] = [
     learning_curve_section,
     sites_section,
     coverage_section,
+    panel_section,
     features_section,
     shift_section,
     matching_section,

@@ -12,7 +12,7 @@ from confomics.data.dataset import Block, Dataset, take
 from confomics.data.matching import Matching, Sources, match_features
 from confomics.data.value_kind import noise_floor, value_kind
 from confomics.findings import Refusal, listing
-from confomics.models.transforms import transform
+from confomics.models.transforms import CENTRED, transform
 from confomics.options import AUTO
 from confomics.progress import SILENT, Progress
 from confomics.study.covariates import Covariate
@@ -30,8 +30,8 @@ class Treatment:
 
     @property
     def needs_every_feature(self) -> bool:
-        """Ranks and count totals are taken over the whole training list."""
-        return self.transform in ("rank", "log-cpm")
+        """Ranks, count totals and centres are taken over the whole training list."""
+        return self.transform in ("rank", "log-cpm", *CENTRED)
 
 
 def blocks_of(dataset: Dataset) -> tuple[Block, ...]:

@@ -4,7 +4,7 @@ import numpy as np
 
 from confomics.arrays import Bools, Floats, Ints, Matrix
 from confomics.data.dataset import take
-from confomics.models.transforms import mid_ranks, transform
+from confomics.models.transforms import CENTRED, mid_ranks, transform
 from confomics.study.encoding import Encoding, Treatment, spans
 
 _FEWEST_FOR_A_PROFILE = 10
@@ -45,6 +45,8 @@ def masked(values: Matrix, encoding: Encoding, lacking: Bools) -> Matrix:
 
 def among_themselves(values: Matrix, treatment: Treatment) -> Matrix:
     """Transformed again, with totals or ranks over only the features that have a value."""
+    if treatment.transform in CENTRED:
+        return transform("centred", values, 1)
     amounts = _amounts(values) if treatment.transform == "log-cpm" else values
     return transform(treatment.transform, amounts, treatment.floor).astype(np.float32)
 
@@ -55,7 +57,7 @@ def on_training_scale(values: Matrix, encoding: Encoding, lacking: Bools, usual:
         inside = columns_in(encoding, span)
         known = inside[~np.isnan(usual[inside])]
         left = ~lacking[encoding.kept[known]]
-        if left.sum() < _FEWEST_FOR_A_PROFILE:
+        if left.sum() < _FEWEST_FOR_A_PROFILE or treatment.transform in CENTRED:
             continue
         values, typical = values.copy(), usual[known]
         if treatment.transform == "log-cpm":

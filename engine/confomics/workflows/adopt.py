@@ -33,9 +33,9 @@ from confomics.shift.unmeasured import on_measured
 from confomics.study.encoding import Encoding
 from confomics.study.local_encoding import local_encoding
 from confomics.study.study import Study
-from confomics.workflows.analyse import make_problem
 from confomics.workflows.cohorts import labelled_cohort, screened_cohort
 from confomics.workflows.features import _quantiles
+from confomics.workflows.fitting import make_problem
 from confomics.workflows.intake import Intake
 from confomics.workflows.local_fit import LocalFitter, local_treatments
 from confomics.workflows.local_site import AdoptSpec, LocalSite, local_site, parent_fit

@@ -16,8 +16,8 @@ from confomics.progress import SILENT, Progress
 from confomics.results.model import Model
 from confomics.results.runs import Analysis, Cohort, Run
 from confomics.study.encoding import Encoding
-from confomics.workflows.analyse import make_problem
 from confomics.workflows.explain import Explanation
+from confomics.workflows.fitting import make_problem
 
 
 @dataclass(frozen=True, eq=False)

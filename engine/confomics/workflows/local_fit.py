@@ -8,7 +8,7 @@ import numpy as np
 from confomics.arrays import Bools, Ints, Matrix
 from confomics.data.matching import Matching
 from confomics.models.pipeline import Pipeline
-from confomics.models.transforms import transform
+from confomics.models.transforms import CENTRED, transform
 from confomics.options import AUTO
 from confomics.outcomes.scorer import Scorer
 from confomics.shift.alignment import Site, balancing_weights
@@ -115,7 +115,10 @@ def local_treatments(encoding: Encoding, matching: Matching, rows: Ints, trained
             values = transform(parent.transform, raw, parent.floor)[:, watched[inside] - span.start]
             if not scale_change(trained.moments.keep(inside), values).differs:
                 return replace(parent, block=block)
-        return suited_treatments(raw, [block])[0]
+        own = suited_treatments(raw, [block])[0]
+        if parent.transform not in CENTRED:
+            return own
+        return replace(own, transform="centred" if own.transform == "none" else "log-centred")
 
     pairs = zip(encoding.treatments, spans([one.block for one in encoding.treatments]), strict=True)
     return replace(encoding, treatments=tuple(treated(*pair) for pair in pairs))

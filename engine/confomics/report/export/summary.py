@@ -22,6 +22,7 @@ from confomics.report.kinds.view import View
 from confomics.report.picks import picks_are_guaranteed
 from confomics.report.reading import Reading
 from confomics.report.sections.matching import matching_record
+from confomics.report.sections.panel import panel_record
 from confomics.report.sections.sites import sites_record
 from confomics.report.sections.summary import plain_sentence
 from confomics.report.sections.worth import worth_record
@@ -87,6 +88,7 @@ RECORDS: list[Callable[[Reading], Record]] = [
     _other_site,
     matching_record,
     worth_record,
+    panel_record,
     sites_record,
 ]
 

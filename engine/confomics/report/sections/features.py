@@ -69,7 +69,11 @@ def _section(run: Run) -> Section:
     every, kept = counted(run.counts.features, "feature"), min(run.plan.recipe.features, run.counts.features)
     shares = np.array([feature.contribution for feature in run.features[:10]], float)
     lead = sentences(
-        f"Each fit selects {kept:,} of the {every} anew." if kept else f"The model is given all {every}.",
+        ""
+        if run.panel
+        else f"Each fit selects {kept:,} of the {every} anew."
+        if kept
+        else f"The model is given all {every}.",
         f"The first {len(shares)} make {shares.sum():.0%} of what moves its score."
         if len(run.features) > 10 and np.isfinite(shares).all()
         else "",
@@ -83,7 +87,7 @@ def _section(run: Run) -> Section:
     blocks += [*_box_figures(view, volcano), _table(view, _LEADING), Paragraph(caution, "note")]
     details: list[Block] = [_heat_map(view)] if view.size >= _FEWEST_TO_DRAW else []
     details += [_table(view, len(run.features), medians=True)] if len(run.features) > _LEADING else []
-    return Section("features", "Features", tuple(blocks), tuple(details))
+    return Section("features", "Features", tuple(blocks), tuple(details), "Panel" if run.panel else "")
 
 
 def _volcano_figure(view: View, volcano: Volcano) -> Figure:

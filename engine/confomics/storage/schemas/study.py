@@ -78,7 +78,11 @@ SPEC = Record(
 )
 
 TREATMENT = Record(
-    "Treatment", Treatment, block=BLOCK, transform=Choice("none", "log", "log-cpm", "rank"), floor=NUMBER
+    "Treatment",
+    Treatment,
+    block=BLOCK,
+    transform=Choice("none", "log", "log-cpm", "rank", "centred", "log-centred"),
+    floor=NUMBER,
 )
 PLAN = Record(
     "Plan",
