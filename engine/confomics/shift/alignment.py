@@ -14,6 +14,7 @@ from confomics.models.scaling import Scaler
 
 FEWEST_TO_ALIGN = 5
 _FEWEST_VALUES = 3  # Of one feature. The moments of fewer would give the values away.
+_MOST_WEIGHT = 2
 _PRIOR_SAMPLES = 4  # What a training deviation counts for, beside the local ones.
 
 
@@ -85,5 +86,8 @@ def balancing_weights(strata: Ints, training_sizes: Ints) -> Floats:
     weights = np.ones(len(strata))
     if known.any() and len(training_sizes) > 1:
         by_class = (training_sizes + 1) / (np.bincount(strata[known], minlength=len(training_sizes)) + 1)
-        weights[known] = by_class[strata[known]] / by_class[strata[known]].mean()
+        own = by_class[strata[known]]
+        if np.count_nonzero(own == own.max()) < _FEWEST_VALUES:  # Their values could be read off the means.
+            own = own.clip(max=_MOST_WEIGHT * np.median(own))
+        weights[known] = own / own.mean()
     return weights

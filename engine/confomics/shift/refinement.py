@@ -18,6 +18,7 @@ _FREEDOMS = (0.0, 0.3, 1.0, 3.0, 10.0)
 _LOG_ODDS_FREEDOM = 10  # A label says less than a number, so log-odds have to move further.
 _NUMBER_OFFSET = 10.0
 _MOST_STEPS = 300
+_MOST_OF_ONE_PATIENT = 0.25  # Of the variance of any sum of the weights.
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,8 +63,25 @@ def refined(pipeline: Pipeline, values: Matrix, rows: Ints, target: Target) -> P
 
     freedom = min(_FREEDOMS, key=held_out_loss) if len(rows) >= FEWEST_TO_TUNE else _USUAL_FREEDOM
     duals = _duals(offset + freedom * products, outputs, target)
-    correction = LinearFit(standard.T @ duals * freedom * reach, offset * duals.sum(axis=0))
+    weights = standard.T @ _discreet(duals) * freedom * reach
+    duals = _duals(np.full(products.shape, offset), outputs + standard @ weights, target)
+    correction = LinearFit(weights, offset * duals.sum(axis=0))
     return replace(pipeline, main=Stage(scaler, RefinedFit(pipeline.main.fitted, correction)))
+
+
+def _discreet(duals: Floats) -> Floats:
+    """Weights are sums of patients' rows, so one patient who pulls far more than the rest could be read off.
+
+    Such pulls are eased. Where that cannot be done, with few patients for many classes, there are none.
+    """
+    duals = duals.copy()
+    for _ in range(_MOST_STEPS):
+        basis, strengths, _ = np.linalg.svd(duals, full_matrices=False)
+        shares = np.square(basis[:, strengths > 1e-6 * strengths[0]]).sum(axis=1)
+        if shares.max() <= _MOST_OF_ONE_PATIENT:
+            return duals
+        duals[shares > _MOST_OF_ONE_PATIENT] *= 0.9
+    return 0 * duals
 
 
 def _duals(kernel: Floats, outputs: Floats, target: Target) -> Floats:

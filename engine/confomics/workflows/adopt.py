@@ -272,5 +272,15 @@ def _conditions(parent: Conditions, study: Study, use: AdoptSpec) -> Conditions:
         parent,
         separate_patients=separate_patients(study),
         blind_features=seen_locally(use.fixed_panel) if study.spec.own_scores else blind,
-        unconfounded=parent.unconfounded if parent.unconfounded.state == "failed" else unconfounded(study),
+        unconfounded=_unconfounded(parent.unconfounded, study, use),
     )
+
+
+def _unconfounded(parent: Condition, study: Study, use: AdoptSpec) -> Condition:
+    if parent.state in ("failed", "untested"):
+        return parent
+    if (local := unconfounded(study)).finding is None:
+        return local
+    if use.no_batches:
+        return Condition("vouched", "You vouch that no column of the local samples is a batch.")
+    return replace(local, finding=replace(local.finding, settings=("no_batches",), subjects=()))

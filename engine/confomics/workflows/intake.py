@@ -18,6 +18,8 @@ from confomics.progress import SILENT, Progress
 from confomics.results.conditions import Condition
 from confomics.results.matches import Matches, matches_of
 from confomics.results.model import Model
+from confomics.shift.comparison import Comparison
+from confomics.shift.leading import MOST_LEADING, leading_p_values, with_leading
 from confomics.shift.reference import Reference
 from confomics.study.masking import (
     among_themselves,
@@ -136,6 +138,19 @@ class Intake:
         )
         return replace(self, model=lack.model, lack=lack)
 
+    def with_leading(self, shift: Comparison, rows: Ints) -> Comparison:
+        """Adds the test of the features that the model leans on most."""
+        model = self.model
+        leading = np.flatnonzero(self.present[model.shown])[:MOST_LEADING]
+        uses = [model.feature_use[at] for at in leading]
+        sizes = np.array(model.counts.class_patients or [model.counts.patients])
+        quantiles = np.array([use.quantiles for use in uses], np.float64)
+        if quantiles.shape[1:2] != sizes.shape:
+            return shift
+        drawn = one_per_patient(rows, self.samples.patients, self.spec.seed)
+        p_values = leading_p_values(quantiles, sizes, self.values[np.ix_(drawn, model.shown[leading])])
+        return with_leading(shift, p_values, tuple(use.symbol or use.name for use in uses))
+
     def seen_before(self, rows: Ints) -> Ints:
         """The rows that this model, or one that it was adopted from, is known to have seen."""
         if (held := self.model.patient_data) is None:
@@ -192,7 +207,8 @@ def local_spec(model: Model, dataset: Dataset, use: UseSpec) -> tuple[AnalysisSp
     patient = use.patient or (own if own and patients_from(dataset, own) is not None else None)
     spec, found = with_patients(dataset, replace(model.spec, patient=patient))
     spec, coded = with_codes(dataset.annotations.get(spec.outcome, ()), spec, model.plan.outcome)
-    return spec, found + coded
+    # The codes are the model's to settle, so their remedy does not apply here.
+    return spec, [*found, *(replace(one, remedy="", settings=()) for one in coded)]
 
 
 def missing_features(model: Model, dataset: Dataset) -> tuple[str, ...]:

@@ -30,6 +30,12 @@ class AdoptSpec(UseSpec):
         "You vouch that the model's features were chosen without the outcomes of these local samples. For "
         "the scores of your own model, you vouch that it never saw these patients.",
     )
+    no_batches: bool = option(
+        False,
+        "No column of these samples is a batch",
+        "You vouch that a local column which follows the outcome had no effect on how they were measured.",
+        advanced=True,
+    )
     direction: str = option(
         AUTO,
         "Direction of the values",

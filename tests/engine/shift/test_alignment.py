@@ -5,6 +5,7 @@ from confomics.models.fitted import LinearFit
 from confomics.models.pipeline import Pipeline, Stage
 from confomics.models.scaling import Scaler
 from confomics.models.targets import ClassTarget, NumberTarget, SurvivalTarget
+from confomics.shift import refinement
 from confomics.shift.alignment import Site, balancing_weights
 from confomics.shift.refinement import refined
 
@@ -74,7 +75,8 @@ def test_refining_a_number_is_ridge_regression_on_its_errors(random):
     from sklearn.linear_model import Ridge
 
     local, rows = MEAN + random.normal(size=(20, WIDTH)) * DEVIATION, np.arange(20)
-    truth, before = random.normal(5, 1, 20), fit().predict(local, rows)
+    before = fit().predict(local, rows)
+    truth = before + 5 + random.choice([-1, 1], 20)
     design = np.column_stack([read(fit(), local) / np.sqrt(WIDTH), np.full(20, np.sqrt(10))])
     expected = before + Ridge(fit_intercept=False).fit(design, truth - before).predict(design)
     after = refined(fit(), local, rows, NumberTarget(truth))
@@ -83,9 +85,19 @@ def test_refining_a_number_is_ridge_regression_on_its_errors(random):
     assert baseline + shares.sum(axis=1)[:, 0] == pytest.approx(expected, abs=1e-4)
 
 
-def test_refining_a_risk_maximises_the_penalised_partial_likelihood(random):
+def test_a_correction_does_not_copy_the_one_patient_whom_the_fit_gets_wrong(random):
+    scaler = Scaler(np.arange(2000), *np.zeros((2, 2000)), np.ones(2000))
+    sure = Pipeline(2, Stage(scaler, LinearFit(np.outer(np.arange(2000) == 0, [-3, 3]), np.zeros(2))), None)
+    local, labels = random.normal(size=(10, 2000)), np.arange(10) % 2
+    local[:, 0], labels[0] = 2 * labels - 1, 1
+    weights = refined(sure, local, np.arange(10), ClassTarget(labels, 2)).main.fitted.correction.weights
+    assert weights.any() and np.abs(np.corrcoef(weights[:, 0], local)[0, 1:]).max() < 0.6
+
+
+def test_refining_a_risk_maximises_the_penalised_partial_likelihood(random, monkeypatch):
     from scipy.optimize import minimize
 
+    monkeypatch.setattr(refinement, "_MOST_OF_ONE_PATIENT", 1)
     local, rows = MEAN + random.normal(size=(25, WIDTH)) * DEVIATION, np.arange(25)
     target = SurvivalTarget(random.exponential(size=25), random.random(25) < 0.7)
     before, design = fit().predict(local, rows), read(fit(), local) / np.sqrt(WIDTH)

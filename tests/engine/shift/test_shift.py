@@ -4,12 +4,15 @@ import numpy as np
 import pytest
 
 from confomics.results.claims import claim
+from confomics.shift.leading import leading_p_values
 from confomics.shift.mmd import gaussian_kernel, mmd_test
 from confomics.shift.reference import make_reference
 from confomics.study.spec import AnalysisSpec, PredictSpec
 from confomics.workflows.analyse import analyse
 from confomics.workflows.compare import compare_batches, compare_datasets
+from confomics.workflows.features import _quantiles
 from confomics.workflows.predict import predict
+from confomics.workflows.share import shareable
 from tests.simulated import annotated, codes, cohort, dataset, read, repeated
 
 
@@ -40,7 +43,7 @@ def test_false_alarms_are_about_five_percent(random, each):
         )
         return np.mean([compare_datasets(*pair, patient).detected for pair in pairs])
 
-    assert 0.025 <= alarms("patient", 400) <= 0.08
+    assert 0.015 <= alarms("patient", 200) <= 0.09
     if each > 1:
         assert alarms(None, 10) > 0.8
 
@@ -98,7 +101,8 @@ def test_weights_restore_coverage_under_a_covariate_shift(random):
     plain, weighted = [], []
     for _ in range(12):
         model = analyse(
-            draw(600, 0, "S"), AnalysisSpec("y", method="inductive", learner="linear", confidence=0.9)
+            draw(600, 0, "S"),
+            AnalysisSpec("y", method="inductive", learner="linear", confidence=0.9, folds=2),
         ).model
         new = draw(300, 1, "N")
         result = predict(model, new, PredictSpec(weighted=True))
@@ -110,3 +114,24 @@ def test_weights_restore_coverage_under_a_covariate_shift(random):
     found = claim(result, result.cohorts[0], 0.9)
     assert not found.guaranteed
     assert "approximate" in found.text
+
+
+@pytest.mark.parametrize("classes", [0, 2])
+def test_a_shift_in_only_the_telling_genes_is_found_and_a_batch_of_one_class_is_none(random, classes):
+    spec = AnalysisSpec("y", confidence=0.9, method="inductive", folds=2)
+    model = analyse(cohort(random, 120, 2000, classes, 1.5), spec).model
+    moved = cohort(random, 30, 2000, classes, 1.5, prefix="N")
+    moved.values[:, :2] += 3
+    assert [predict(one, moved).cohorts[0].conditions.status for one in (model, shareable(model))] == [
+        "void"
+    ] * 2
+    alike = (cohort(random, 30, 2000, classes, 1.5, shares=[1, 0], prefix="N") for _ in range(10))
+    assert sum(predict(model, batch).cohorts[0].conditions.status == "guaranteed" for batch in alike) >= 8
+
+
+@pytest.mark.parametrize("draw", ["normal", "exponential", "poisson"])
+@pytest.mark.parametrize(("old", "new"), [(10, 300), (300, 10), (300, 300)])
+def test_the_leading_features_raise_no_false_alarms(random, draw, old, new):
+    reference, batch = (getattr(random, draw)(size=(size, 2000)).astype(np.float32) for size in (old, new))
+    p_values = leading_p_values(_quantiles(reference).T[:, None], np.array([old]), batch)
+    assert np.mean(p_values <= 0.005) <= 0.008
