@@ -28,6 +28,7 @@ from confomics.study.masking import (
     lacking_columns,
     renormalised_blocks,
 )
+from confomics.study.omics import in_own_pool, with_omics
 from confomics.study.recognition import with_codes, with_patients
 from confomics.study.samples import Samples, one_per_patient, read_samples, with_matches
 from confomics.study.spec import AnalysisSpec, UseSpec
@@ -37,7 +38,6 @@ AS_IT_IS = UseSpec()
 # A feature that had gaps in training may lack a value in a few new samples, unless that is this unlikely.
 _UNLIKELY_GAP = 1e-4
 _FULL_OF_GAPS = 0.005
-_COMMON_GAP = 0.05
 _MOST_WEIGHT_FILLED = 0.1
 _RUN_AGAIN = (
     "The model tells features of one name apart by their order, which another file need not keep. Run its "
@@ -115,16 +115,17 @@ class Intake:
 
     @cached
     def block_gaps(self) -> dict[tuple[int, ...], Bools]:
-        """The rows that lack each set of blocks. A gap that was common in training needs no other model."""
+        """The rows that lack each set of blocks. Those who have a pool of their own need no other model."""
         model, spans = self.model, block_spans(self.model.encoding)
         gaps = np.zeros((len(self.values), len(spans)), bool)
         for at, span in enumerate(spans if len(spans) > 1 else ()):
             columns = columns_in(model.encoding, span)
-            if self.present[columns].any() and model.missing_share[span].min() < _COMMON_GAP:
+            if self.present[columns].any():
                 gaps[:, at] = empty_columns(self.values[:, columns].T)
         if not gaps.any():
             return {(): np.ones(len(gaps), bool)}
         gaps[empty_columns(self.values[:, model.encoding.kept < len(model.features)].T)] = False
+        gaps[in_own_pool(gaps, model.encoding, model.spec, model.groups)] = False
         return {
             tuple(np.flatnonzero(pattern).tolist()): (gaps == pattern).all(axis=1)
             for pattern in np.unique(gaps, axis=0)
@@ -198,7 +199,7 @@ def matched(model: Model, dataset: Dataset, use: UseSpec) -> Matching:
     matching = model.encoding.match(with_matches(dataset, use.matched))
     for covariate in model.encoding.covariates:
         covariate.refuse_other_meanings(matching.dataset, np.arange(len(dataset.samples)))
-    return matching
+    return with_omics(matching, model.encoding, model.spec, model.groups)
 
 
 def local_spec(model: Model, dataset: Dataset, use: UseSpec) -> tuple[AnalysisSpec, list[Finding]]:

@@ -15,6 +15,7 @@ from confomics.outcomes.texts import annotation
 from confomics.planning.local_labels import LocalSplit, local_split, local_support
 from confomics.results.matches import Matches, matches_of
 from confomics.results.model import Model
+from confomics.study.omics import without_omics
 from confomics.study.samples import find_groups, in_id_order, read_samples
 from confomics.study.spec import UseSpec
 from confomics.study.study import FEWEST_PATIENTS, Study
@@ -146,7 +147,7 @@ def _refuse_what_cannot_be_read(site: LocalSite, use: AdoptSpec) -> None:
 
 
 def _local_study(data: Intake, use: AdoptSpec) -> Study:
-    model, dataset, spec = data.model, data.dataset, data.spec
+    model, dataset, spec = data.model, data.dataset, without_omics(data.spec)
     for column in spec.outcome_columns:
         annotation(dataset, column, "outcome")
     if model.spec.patient_column and not spec.patient_column and use.patient is None:
