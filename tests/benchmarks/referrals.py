@@ -71,3 +71,69 @@ def cached_peers(name, cohort, data, cache):
         cache.mkdir(exist_ok=True)
         file.write_text(json.dumps(found))
     return found
+
+
+def contenders(classes):
+    """Two folds of evaluation are quicker, and give the same locked model under the overall guarantee."""
+    if not classes:
+        level = {"confidence": NUMBER_LEVEL}
+        return {"Defaults": level, "Recipe": level | {"method": "inductive", "learner": "forest", "folds": 2}}
+    overall = {"guarantee": "overall", "folds": 2}
+    return {"Defaults": {}, "Overall": overall, "Recipe": overall | PUBLISHED_RECIPE}
+
+
+def with_best_peers(found):
+    """The one peer that is best on average under each guarantee, and the best for each cohort in hindsight."""
+    peers = [name for name in next(iter(found.values())) if name.startswith(("crepes", "MAPIE"))]
+    groups = [[name for name in peers if ("each class" in name) == each] for each in (False, True)]
+
+    def cost(name):
+        return sum(row[name][0] / (1 if cohort in CLASSES else row["Defaults"][0]) for cohort, row in found.items())
+
+    best = [min(group, key=cost) for group in groups if group]
+    return {
+        cohort: {name: pair for name, pair in row.items() if name not in peers}
+        | {name: row[name] for name in best}
+        | {"Best in hindsight": min(row[name] for name in groups[0])}
+        for cohort, row in found.items()
+    }
+
+
+def print_table(found, form):
+    found = with_best_peers(found)
+    names = list(next(iter(found.values())))
+    costs, covered = np.array([list(row.values()) for row in found.values()]).transpose(2, 0, 1)
+    lines = {cohort: map(form.format, row) for cohort, row in zip(found, costs, strict=True)}
+    if form.endswith("%}"):
+        lines["Mean"] = map(form.format, costs.mean(axis=0))
+        lines["Quartiles"] = (f"{low:.0%}–{high:.0%}" for low, high in np.percentile(costs, [25, 75], axis=0).T)
+        gaps = 100 * (costs - costs[:, :1])
+    else:
+        gaps = 100 * (costs / costs[:, :1] - 1)
+    errors = gaps.std(axis=0) / max(1, len(gaps) - 1) ** 0.5
+    lines["Above the defaults ± SE"] = map("{:+.1f} ± {:.1f}".format, gaps.mean(axis=0), errors)
+    lines["Covered"] = map("{:.1%}".format, covered.mean(axis=0))
+    for head, cells in ({"Cohort": names, "---": ["---"] * len(names)} | lines).items():
+        print(f"| {head} | {' | '.join(cells)} |")
+    print()
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--cache", type=Path, help="keeps the peers' results, which take most of the time")
+    parser.add_argument("--cohort", action="append", choices=[*CLASSES, *NUMBERS], metavar="NAME")
+    args = parser.parse_args()
+    for cohorts, form in ((CLASSES, "{:.1%}"), (NUMBERS, "{:.3g}")):
+        found = {}
+        for name in filter(cohorts.__contains__, args.cohort or cohorts):
+            cohort = cohorts[name]
+            data = labelled(cohort, args.data)
+            found[name] = {key: ours(cohort, data, **one) for key, one in contenders(name in CLASSES).items()}
+            found[name] |= cached_peers(name, cohort, data, args.cache)
+        if found:
+            print_table(found, form)
+
+
+if __name__ == "__main__":
+    main()
