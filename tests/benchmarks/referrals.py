@@ -6,15 +6,18 @@ A fifth of the patients at a time is answered by a model that was locked on the 
 answer but a single label: several labels, none, or a withheld sample.
 """
 
+import argparse
 import json
 import warnings
+from pathlib import Path
 
 import numpy as np
 
 from confomics.study.encoding import Encoding, blocks_of, suited_treatments
 from confomics.workflows.analyse import analyse
 from confomics.workflows.predict import predict
-from tests.benchmarks.cohorts import CLASSES, folds_of, patients_of
+from tests.benchmarks.cohorts import CLASSES, NUMBERS, folds_of, labelled, patients_of
+from tests.public_cohorts import PUBLISHED_RECIPE
 from tests.simulated import read
 
 CLASS_LEVEL, NUMBER_LEVEL = 0.95, 0.9
@@ -88,7 +91,9 @@ def with_best_peers(found):
     groups = [[name for name in peers if ("each class" in name) == each] for each in (False, True)]
 
     def cost(name):
-        return sum(row[name][0] / (1 if cohort in CLASSES else row["Defaults"][0]) for cohort, row in found.items())
+        return sum(
+            row[name][0] / (1 if cohort in CLASSES else row["Defaults"][0]) for cohort, row in found.items()
+        )
 
     best = [min(group, key=cost) for group in groups if group]
     return {
@@ -106,7 +111,9 @@ def print_table(found, form):
     lines = {cohort: map(form.format, row) for cohort, row in zip(found, costs, strict=True)}
     if form.endswith("%}"):
         lines["Mean"] = map(form.format, costs.mean(axis=0))
-        lines["Quartiles"] = (f"{low:.0%}–{high:.0%}" for low, high in np.percentile(costs, [25, 75], axis=0).T)
+        lines["Quartiles"] = (
+            f"{low:.0%}–{high:.0%}" for low, high in np.percentile(costs, [25, 75], axis=0).T
+        )
         gaps = 100 * (costs - costs[:, :1])
     else:
         gaps = 100 * (costs / costs[:, :1] - 1)
