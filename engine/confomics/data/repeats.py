@@ -19,7 +19,10 @@ def without_rank(name: str) -> str:
 
 def as_typed(part: Part) -> list[str]:
     """The features' names without the marks that tell repeats and blocks apart."""
-    typed = [without_rank(without_block(name) if part.blocks else name) for name in part.features]
+    typed = list(map(without_block, part.features) if part.blocks else part.features)
+    if ")" not in "".join(typed):
+        return typed
+    typed = list(map(without_rank, typed))
     for at, name in enumerate(typed):
         if name.endswith(")"):
             stem, _, mark = name[:-1].rpartition(" (")

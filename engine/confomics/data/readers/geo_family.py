@@ -10,7 +10,7 @@ from confomics.arrays import Array
 from confomics.data import limits
 from confomics.data.readers import names
 from confomics.data.readers.format import Format, as_line
-from confomics.data.readers.geo_samples import is_wanted, sample_columns
+from confomics.data.readers.geo_samples import Notes, is_wanted, sample_columns
 from confomics.data.readers.source import Line
 from confomics.findings import Refusal, listing
 
@@ -89,7 +89,7 @@ def read_family(lines: Iterator[Line], name: str) -> tuple[Format, Iterator[Line
     most: Counter[str] = Counter()
     for notes in family.notes:
         most |= {key: len(values) for key, values in notes.items()}
-    rows = [
+    rows: Notes = [
         (key, ["".join(notes.get(key, [])[place : place + 1]) for notes in family.notes])
         for key, count in most.items()
         for place in range(count)

@@ -260,7 +260,7 @@ def number_style(
         return NumberStyle(decimal, grouped=True)
     some = columns[:: len(columns) // 40 + 1]
     cells = [row[at] for _, row in rows for at in some if at < len(row)]
-    style = guess_style(map(clean, cells[:: len(cells) // 4000 + 1]), table.separator)
+    style = guess_style(map(clean, cells[:: len(cells) // 2000 + 1]), table.separator)
     if isinstance(style, str) and small:
         return NumberStyle("," if "," in style else ".")
     if isinstance(style, str):
