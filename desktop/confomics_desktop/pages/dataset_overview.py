@@ -11,7 +11,7 @@ import numpy as np
 from confomics import Dataset, Finding, Floats, Matrix, Progress, confounded_column, counted
 from confomics.data.pca import principal_components
 from confomics.data.quality import as_numbers, likely_outcome, missing_by_sample
-from confomics.data.value_kind import ValueKind, value_kind
+from confomics.data.value_kind import value_kind
 from confomics.report.document import (
     Axis,
     Block,
@@ -41,6 +41,7 @@ _KINDS = {
     "raw": "The values look like raw measurements that are not logged.",
     "logged": "The values look logged already.",
     "proportions": "The values look like proportions that add up within each sample.",
+    "ct": "The values are Ct or ΔCt from qPCR: a higher value means less.",
     "other": "The values have no long tail: they may be scores, ratios, genotypes or scaled measurements.",
 }
 
@@ -55,7 +56,7 @@ class Overview:
 
 
 def overview(dataset: Dataset, progress: Progress) -> Overview:
-    values, kind = dataset.values, value_kind(dataset.values)
+    values, kind = dataset.values, dataset.value_kind or value_kind(dataset.values)
     missing = missing_by_sample(dataset) / values.shape[1]
     progress.check()
     components, explained = principal_components(_to_draw(values, kind, _MOST_FEATURES_IN_COMPONENTS))
@@ -112,13 +113,13 @@ def _labels(cells: Sequence[str]) -> Sequence[str]:
     return [quarters[at] if np.isfinite(number) else "" for at, number in zip(places, numbers, strict=True)]
 
 
-def _to_draw(values: Matrix, kind: ValueKind, most_features: int) -> Matrix:
+def _to_draw(values: Matrix, kind: str, most_features: int) -> Matrix:
     """Evenly spaced features, on a log scale if a few large values would fill the picture."""
     some = values[:, :: values.shape[1] // most_features + 1]
     return np.copysign(np.log2(1 + np.abs(some)), some) if kind in _SKEWED else some
 
 
-def _distributions(dataset: Dataset, kind: ValueKind) -> Figure:
+def _distributions(dataset: Dataset, kind: str) -> Figure:
     step = math.ceil(len(dataset.samples) / _MOST_BOXES)
     rows = np.arange(0, len(dataset.samples), step)
     drawn = [_to_draw(dataset.values[row : row + 1], kind, _MOST_FEATURES_IN_A_BOX)[0] for row in rows]
