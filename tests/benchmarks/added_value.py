@@ -49,7 +49,7 @@ if __name__ == "__main__":
             random = np.random.default_rng(0)
             found = [contest(random, kind, case, method="inductive") for _ in range(cohorts)]
             merits = np.mean([[one.merit.value for one in each.contenders] for each in found], axis=0)
-            better = np.mean([each.gains[0].verdict == "better" for each in found])
+            better = np.mean([each.gains[0].adds for each in found])
             print(
                 f"{kind}, {case}: found in {better:.0%}; clinical, omics, both: {merits.round(3)}", flush=True
             )

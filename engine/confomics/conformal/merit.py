@@ -47,6 +47,20 @@ def mean_auc(support: Floats, labels: Ints, patients: Ints, folds: Ints) -> Meri
     return Merit("AUC" if support.shape[1] == 2 else "Mean AUC", 0.5, np.mean(known, axis=0))
 
 
+def partial_products(predicted: Floats, aims: Floats, given: Floats, patients: Ints) -> Floats:
+    """Terms whose mean is zero if the predictions say nothing of the aims beyond the `given` columns.
+
+    This is the generalised covariance measure (Shah and Peters, 2020), with least squares for both residuals.
+    """
+    both = np.hstack([predicted.reshape(len(aims), -1), aims]).astype(np.float64)
+    design = np.column_stack([np.ones(len(aims)), given])
+    left = both - design @ np.linalg.lstsq(design, both, rcond=1e-6)[0]
+    left[:, left.std(axis=0) <= 1e-6 * both.std(axis=0)] = 0
+    products = np.prod(np.hsplit(left, 2), axis=0).sum(axis=1)
+    patient = np.unique(patients, return_inverse=True)[1]
+    return np.bincount(patient, products * sample_weights(patient))
+
+
 def explained_share(predicted: Floats, truth: Floats, patients: Ints) -> Merit:
     patient = np.unique(patients, return_inverse=True)[1]
     weights = sample_weights(patient)

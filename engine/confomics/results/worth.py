@@ -29,7 +29,12 @@ class Gain:
     of: str
     over: str
     difference: Estimate
-    p_value: float  # Two-sided.
+    p_value: float  # Of the difference; two-sided.
+    knows_more: float = 1.0  # A p-value: small if the first predicts what the second leaves unexplained.
+
+    @property
+    def adds(self) -> bool:
+        return self.knows_more <= 0.05
 
     @property
     def verdict(self) -> str:

@@ -7,12 +7,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from confomics.arrays import Floats, Ints, places
-from confomics.conformal.merit import Merit
+from confomics.conformal.merit import Merit, partial_products
 from confomics.methods.method import Fit
 from confomics.methods.problem import Problem
 from confomics.methods.splits import deal
 from confomics.models.learners.blend import Blend
 from confomics.models.recipe import Recipe
+from confomics.models.scaling import standardise
+from confomics.models.transforms import mid_ranks
 from confomics.parallel import in_parallel
 from confomics.planning.proposal import Proposal
 from confomics.progress import Progress
@@ -21,6 +23,7 @@ from confomics.results.worth import Contender, Contest, Estimate, Gain
 _CLINICAL, _BOTH = "Clinical alone", "Both"
 _EIGHTHS = (1, 2, 4, 6)  # Of the patients.
 _FEWEST_TO_FIT = 8
+_ROWS_TO_A_COLUMN = 8
 # Each patient also trains the other folds' models, which their own term does not show. For a model that is
 # linear in the outcomes and finds nothing, that doubles the variance.
 _SHARED_TRAINING = math.sqrt(2)
@@ -72,7 +75,7 @@ def contest(
     rows, tested = roster.labelled, fit.repeats[0].take(np.arange(len(roster.labelled)))
     order = places(np.concatenate([fold.test for fold in folds]), rows)
 
-    def entered(name: str, step: Progress) -> tuple[Contender, Merit]:
+    def entered(name: str, step: Progress) -> tuple[Contender, Merit, Floats]:
         entrant = entrants[name]
         fitting = [_part(proposal, proposal.plan.method.fitting(fold), entrant.eighths) for fold in folds]
         plain, own = tested.evidence.plain, _as_entered(problem, entrant)
@@ -87,14 +90,22 @@ def contest(
         patients = round(np.mean([len(np.unique(problem.patients[one])) for one in fitting]))
         found = _estimate(merit.terms)
         bounded = Estimate(found.value, max(found.low, 0 if merit.chance else -math.inf), min(found.high, 1))
-        return Contender(name, patients, own.values.shape[1], bounded), merit
+        return Contender(name, patients, own.values.shape[1], bounded), merit, plain
 
     shares = np.linspace(0, 1, len(entrants) + 1)
     results = {name: entered(name, progress.part(*shares[at : at + 2])) for at, name in enumerate(entrants)}
-    contenders, merits = zip(*results.values(), strict=True)
+    contenders, merits, _ = zip(*results.values(), strict=True)
     if math.isnan(contenders[0].merit.value):
         return None
-    gains = tuple(_gain(of, over, results[of][1].terms - results[over][1].terms) for of, over in pairs)
+
+    def gain(of: str, over: str) -> Gain:
+        (_, merit, plain), (_, rival, rivals_plain) = results[of], results[over]
+        differences = merit.terms - rival.terms
+        beyond = _beyond(problem, rows, tested.batches, plain, rivals_plain, entrants[over].columns)
+        two_sided = 2 * min(_above_zero(differences), _above_zero(-differences))
+        return Gain(of, over, _estimate(differences), two_sided, min(1.0, 2 * _above_zero(beyond)))
+
+    gains = tuple(gain(*pair) for pair in pairs)
     return Contest(merits[0].name, merits[0].chance, len(folds), contenders, gains)
 
 
@@ -131,8 +142,20 @@ def _estimate(terms: Floats) -> Estimate:
     return Estimate(value, value - reach, value + reach)
 
 
-def _gain(of: str, over: str, differences: Floats) -> Gain:
+def _above_zero(terms: Floats) -> float:
     from scipy.special import stdtr
 
-    statistic = abs(float(differences.mean())) / max(_error(differences), 1e-12)
-    return Gain(of, over, _estimate(differences), float(2 * stdtr(len(differences) - 1, -statistic)))
+    return float(stdtr(len(terms) - 1, -terms.mean() / max(_error(terms), 1e-12)))
+
+
+def _beyond(
+    problem: Problem, rows: Ints, folds: Ints, plain: Floats, rival: Floats, columns: Ints | None
+) -> Floats:
+    """A few columns are also allowed for themselves, so that merely repeating one of them earns nothing."""
+    target = problem.outcome.target(problem.observed[rows]).fenced()
+    own, given = (np.apply_along_axis(mid_ranks, 0, one.reshape(len(rows), -1)) for one in (plain, rival))
+    parts = [given, folds[:, None] == np.unique(folds)]
+    if columns is not None and len(columns) * _ROWS_TO_A_COLUMN <= len(rows):
+        standard = standardise(problem.values[np.ix_(rows, columns)], np.arange(len(rows)))[0].clip(-4, 4)
+        parts += [standard, standard**2, standard**3]
+    return partial_products(own, target.aims, np.hstack(parts), problem.patients[rows])

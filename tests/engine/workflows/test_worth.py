@@ -68,7 +68,7 @@ def test_a_gain_is_found_only_where_the_omics_know_more(random, kind):
         for case in ("the omics add to age", "the omics only repeat age")
     )
     assert adding.measure == {"classes": "AUC", "number": "R²", "survival": "C-index"}[kind]
-    assert adding.gains[0].verdict == "better" != repeating.gains[0].verdict
+    assert adding.gains[0].adds and not repeating.gains[0].adds
     assert repeating.contenders[1].merit.value > repeating.chance + 0.1
 
 

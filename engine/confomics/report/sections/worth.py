@@ -27,10 +27,10 @@ from confomics.report.reading import Reading
 from confomics.results.runs import Analysis
 from confomics.results.worth import Contest, Estimate, Gain
 
-_OVER_CLINICAL = {
-    "better": "{added} add to {clinical}",
-    "not shown": "It is not shown that {lower} add to {clinical}",
-    "worse": "{clinical} alone did better than with {lower}",
+_WITH_THEM = {
+    "better": "With them the model is better",
+    "not shown": "With them the model is not shown to be better",
+    "worse": "With them the model is worse",
 }
 _OF_MORE_PATIENTS = {
     "better": "The model was still improving, so more patients would probably help",
@@ -44,10 +44,12 @@ def added_value_section(reading: Reading) -> Section | None:
     if not isinstance(run, Analysis) or not (contest := run.added_value):
         return None
     added, gain = "your model's scores" if run.spec.own_scores else "the omics", contest.gains[0]
-    verdict = _OVER_CLINICAL[gain.verdict].format(
-        added=added.capitalize(), lower=added, clinical=listing(run.spec.covariates)
+    says = f"{added} say something about the outcome beyond {listing(run.spec.covariates)}"
+    says = says[0].upper() + says[1:] if gain.adds else f"It is not shown that {says}"
+    lead = Paragraph(
+        f"{says} ({p_phrase(gain.knows_more)}). {_WITH_THEM[gain.verdict]}: {gain_words(contest, gain)}.",
+        "lead",
     )
-    lead = Paragraph(f"{verdict}: {gain_words(contest, gain)}.", "lead")
     return Section("added_value", "Added value", (lead, *contest_blocks(contest)), tab="Performance")
 
 
@@ -101,7 +103,7 @@ def gain_words(contest: Contest, gain: Gain) -> str:
     _, interval = _figures(gain.difference)
     return (
         f"the {contest.measure} goes from {_decimals(merits[gain.over])} to {_decimals(merits[gain.of])} "
-        f"(95% interval of the change {interval}; {p_phrase(gain.p_value)})"
+        f"(95% interval of the change {interval})"
     )
 
 
@@ -121,22 +123,37 @@ def contest_record(contest: Contest) -> Record:
             for one in contest.contenders
         ],
         "gains": [
-            {"of": one.of, "over": one.over, **asdict(one.difference), "p_value": one.p_value}
+            {
+                "of": one.of,
+                "over": one.over,
+                **asdict(one.difference),
+                "p_value": one.p_value,
+                "knows_more": one.knows_more,
+            }
             for one in contest.gains
         ],
     }
 
 
 def _table(contest: Contest) -> Table:
-    rows = [(one.name, *_figures(one.merit), np.nan) for one in contest.contenders]
+    rows = [(one.name, *_figures(one.merit), np.nan, np.nan) for one in contest.contenders]
     rows += [
-        (f"“{one.of}” less “{one.over}”", *_figures(one.difference), one.p_value) for one in contest.gains
+        (f"“{one.of}” less “{one.over}”", *_figures(one.difference), one.p_value, one.knows_more)
+        for one in contest.gains
     ]
-    note = (
-        "The tests are paired, by patient and two-sided. The intervals allow for the folds' shared training "
-        "patients. Patients are compared within their fold, so a figure can differ a little from those above."
-    )
-    return table_of("Models compared", [("Model", "text"), *_header(contest), ("p", "p")], rows, [note])
+    header: list[tuple[str, Format]] = [
+        ("Model", "text"),
+        *_header(contest),
+        ("p", "p"),
+        ("p, knows more", "p"),
+    ]
+    notes = [
+        "The first p tests the difference. The second asks whether the first model predicts what the other "
+        "leaves unexplained, which shows with fewer patients (Shah and Peters, Annals of Statistics, 2020).",
+        "Tests and intervals count patients, and allow for the folds' shared training data. Patients are "
+        "compared within their fold, so a figure can differ a little from those above.",
+    ]
+    return table_of("Models compared", header, rows, notes)
 
 
 def _header(contest: Contest) -> list[tuple[str, Format]]:

@@ -7,7 +7,9 @@ from confomics.storage.schemas.study import SPEC
 
 _ESTIMATE = Record("Estimate", Estimate, value=NUMBER, low=NUMBER, high=NUMBER)
 _CONTENDER = Record("Contender", Contender, name=TEXT, patients=WHOLE, columns=WHOLE, merit=_ESTIMATE)
-_GAIN = Record("Gain", Gain, of=TEXT, over=TEXT, difference=_ESTIMATE, p_value=NUMBER)
+_GAIN = Record(
+    "Gain", Gain, of=TEXT, over=TEXT, difference=_ESTIMATE, p_value=NUMBER, knows_more=Added(NUMBER, 1.0)
+)
 CONTEST = Record(
     "Contest",
     Contest,
