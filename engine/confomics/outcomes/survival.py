@@ -22,7 +22,7 @@ from confomics.guards.follow_up import find_event_column
 from confomics.models.learners.learner import Learner
 from confomics.models.targets import SurvivalTarget, Target
 from confomics.models.transforms import mid_ranks
-from confomics.outcomes.bag import Bag
+from confomics.outcomes.bag import Bag, Known, Shortcut
 from confomics.outcomes.classes import Classes, ClassEvidence
 from confomics.outcomes.evidence import Answers, Evidence
 from confomics.outcomes.follow_up import Coding, find_last_seen, read_times, suited_horizon, time_unit
@@ -248,6 +248,9 @@ class Survival(Classes):
 
     def refits(self, bag: Bag) -> Refits:
         return _SurvivalRefits(self, bag)
+
+    def shortcut(self, known: Known) -> Shortcut | None:
+        return None
 
     def refit_evidence(self, answers: Floats, plain: Floats, levels: tuple[float, ...]) -> Evidence:
         return SurvivalEvidence(plain, answers[:, :2], answers[:, 2:], levels)

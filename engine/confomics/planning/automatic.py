@@ -44,6 +44,8 @@ def make_plan(study: Study, new_samples: int = 0) -> Plan:
         tune=spec.tune,
         difficulty=spec.normalised,
         seed=spec.seed,
+        # Clinical columns are one more block, so that they do not drown among the measurements.
+        blocks=tuple(one.width for one in blocks_of(dataset)) if dataset.blocks or spec.covariates else (),
         estimator=spec.estimator,
     )
     method, why = _method(study, workload(study, recipe), new_samples)

@@ -39,7 +39,14 @@ def _with_pools(study: Study, plan: Plan) -> Study:
     pools = tuple(
         name for name in names if _is_enough(study, plan, study.strata[study.drawn[patterns == name]])
     )
-    if len(pools) < 2 or spec.group or spec.weighted or spec.batch_control or plan.method.ranks_sites:
+    if (
+        len(pools) < 2
+        or spec.panel
+        or spec.group
+        or spec.weighted
+        or spec.batch_control
+        or plan.method.ranks_sites
+    ):
         pools, spec = (), replace(spec, subgroups=(*spec.subgroups, OMICS))
     else:
         dataset, spec = with_patterns(dataset, lacking, blocks, pools), replace(spec, group=OMICS)

@@ -7,9 +7,10 @@ import numpy as np
 from confomics.data.dataset import Dataset
 from confomics.findings import Finding, Refusal, counted, gravest_first, listing
 from confomics.methods.splits import Splits
-from confomics.planning.automatic import make_plan, splits_for, workload
+from confomics.planning.automatic import splits_for, workload
 from confomics.planning.conditions import study_conditions
 from confomics.planning.counting import count
+from confomics.planning.omics import planned
 from confomics.planning.own_model import own_model_plan
 from confomics.planning.panel import refuse_what_no_panel_can
 from confomics.progress import SILENT, Progress
@@ -19,7 +20,7 @@ from confomics.results.support import describe_support, small_classes, too_few_s
 from confomics.study.covariates import make_covariate
 from confomics.study.encoding import Encoding
 from confomics.study.spec import AnalysisSpec
-from confomics.study.study import Study, make_study
+from confomics.study.study import Study
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +74,7 @@ def propose(
 ) -> Proposal:
     refuse_what_no_panel_can(spec)
     new_samples = len(new.samples) if new else 0
-    study, plan = (own_model_plan if spec.own_scores else _planned)(dataset, spec, new_samples)
+    study, plan = (own_model_plan if spec.own_scores else planned)(dataset, spec, new_samples)
     progress.check()
     if new is not None and len(study.held_out):
         raise Refusal("bad-setting", "Held-out samples serve as the new cohort.", "Give one or the other.")
@@ -89,11 +90,6 @@ def propose(
     progress.check()
     conditions = study_conditions(study, encoding)
     return Proposal(study, plan, splits, count(study, plan, splits), encoding, conditions, seconds)
-
-
-def _planned(dataset: Dataset, spec: AnalysisSpec, new_samples: int) -> tuple[Study, Plan]:
-    study = make_study(dataset, spec)
-    return study, make_plan(study, new_samples)
 
 
 def _about_the_cohort(proposal: Proposal) -> list[Finding]:

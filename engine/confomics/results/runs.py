@@ -9,6 +9,7 @@ from confomics.findings import Finding
 from confomics.methods.method import Repeat
 from confomics.outcomes.evidence import Answers, Evidence
 from confomics.outcomes.scorer import HeldOut
+from confomics.results.blocks import BlockWorth
 from confomics.results.conditions import Conditions
 from confomics.results.features import FeatureUse, Volcano
 from confomics.results.matches import Matches
@@ -126,6 +127,7 @@ class Analysis(Run):
     volcano: Volcano | None
     tried: int | None  # The analyses of this outcome and dataset so far, this one included, if known.
     sites: SitesLeftOut | None = None
+    blocks: BlockWorth | None = None
     added_value: Contest | None = None  # Clinical columns alone, omics alone and both.
     learning_curve: Contest | None = None
 

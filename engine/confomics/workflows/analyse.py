@@ -1,10 +1,11 @@
 """The main job: from a dataset and a spec to a run and its locked model."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
-from confomics.arrays import places
+from confomics.arrays import Matrix, places
 from confomics.data.dataset import Dataset
 from confomics.findings import Finding, counted
 from confomics.guards.patients import patients_from
@@ -26,6 +27,7 @@ from confomics.workflows.diagnostics import (
     check_exchangeability,
     exchangeability_findings,
 )
+from confomics.workflows.extras import EXTRAS
 from confomics.workflows.features import feature_findings, volcano
 from confomics.workflows.fitting import fit_proposal
 from confomics.workflows.intake import Intake, take_in
@@ -33,8 +35,6 @@ from confomics.workflows.locking import lock
 from confomics.workflows.panel import cut_to_panel
 from confomics.workflows.predict import new_cohort
 from confomics.workflows.record import record
-from confomics.workflows.sites import leave_sites_out
-from confomics.workflows.worth import added_value, learning_curve
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,53 +55,41 @@ def analyse(
     proposal = propose(dataset, spec, new, progress.quiet())
     study, size = proposal.study, len(proposal.study.labelled)
     others = len(study.unlabelled) + len(study.held_out) + (len(new.samples) if new else 0)
-    fitting, sizing, checking, leaving_out, adding, shrinking, answering = progress.steps(
+    extras = {name: extra for name, extra in EXTRAS.items() if extra.cost(study)}
+    fitting, sizing, checking, *further, answering = progress.steps(
         ("Fitting and evaluating", size),
         ("Comparing panels of each size", 3 * size * bool(spec.panel)),
         ("Comparing with no features", 0.12 * size),
-        ("Leaving each site out", 0.4 * size * bool(study.spec.site_column)),
-        ("Comparing with the clinical columns", 0.6 * size * bool(spec.covariates)),
-        ("Drawing the learning curve", size * spec.learning_curve),
+        *((extra.doing, extra.cost(study) * size) for extra in extras.values()),
         ("Answering the other samples", others * (3 if proposal.plan.method.leaves_one_out else 0.1)),
     )
+    # Whatever fits again has to select again, and so works on the whole and not on a panel's own part.
     whole = fit_proposal(proposal, fitting)
-    plan, encoding, problem, fit, found = (
-        proposal.plan,
-        proposal.encoding,
-        whole.problem,
-        whole.fit,
-        whole.found,
-    )
-    # Whatever fits again has to select again, and so works on the whole and not on the panel's own.
-    own, columns, panel = (
-        cut_to_panel(whole, sizing) if spec.panel else (whole, np.arange(len(encoding.names)), None)
-    )
+    problem, fit, names = whole.problem, whole.fit, proposal.encoding.names
+    own, columns, panel = cut_to_panel(whole, sizing) if spec.panel else (whole, np.arange(len(names)), None)
     compared = baseline(proposal, problem, fit, checking)
-    model = replace(
-        lock(own, [*baseline_findings(compared), *proposal.model_findings], checking), panel=panel
-    )
-    added = added_value(proposal, problem, fit, adding)
-    curve = learning_curve(proposal, problem, fit, shrinking)
+    locked = lock(own, [*baseline_findings(compared), *proposal.model_findings], checking)
+    model, rows = replace(locked, panel=panel), np.sort(study.labelled)
 
-    kept, values = model.encoding.kept, own.problem.values
-    values = values if len(kept) == values.shape[1] else values.take(kept, 1)
-    data = Intake(model, study.spec, model.encoding.match(study.dataset), study.samples, values)
-    rows = np.sort(study.labelled)
+    data = _own_samples(study, model, own.problem.values)
     first, *repeats = (one.take(places(proposal.splits.roster.answered, rows)) for one in fit.repeats)
     labelled = labelled_cohort(data, rows, study.drawn, first)
-    sites = leave_sites_out(proposal, problem, labelled.cohort, leaving_out)
+    answered: dict[str, Any] = {
+        name: extra.answer(whole, model, labelled.cohort, step)
+        for (name, extra), step in zip(extras.items(), further, strict=True)
+    }
     share = len(study.unlabelled) / max(1, others)
     parts = [
         labelled,
         *_unlabelled(proposal, data, fit, answering.part(0, share)),
         *_second_cohort(study, data, new, answering.part(share, 1)),
     ]
-    tests = check_exchangeability(labelled.cohort, study.spec, plan.outcome)
+    tests = check_exchangeability(labelled.cohort, study.spec, problem.outcome)
     findings = [
-        *site_findings(sites, labelled.cohort, plan.outcome, study.spec),
+        *site_findings(answered.get("sites"), labelled.cohort, problem.outcome, study.spec),
         *exchangeability_findings(tests),
         *proposal.findings,
-        *feature_findings(found, encoding.names, problem, rows),
+        *feature_findings(whole.found, names, problem, rows),
     ]
     run = record(
         Analysis,
@@ -114,13 +102,19 @@ def analyse(
         baseline=compared,
         exchangeability=tests,
         repeats=tuple(repeats),
-        volcano=volcano(found, encoding, columns[kept[model.shown]], problem, rows),
+        volcano=volcano(
+            whole.found, proposal.encoding, columns[model.encoding.kept[model.shown]], problem, rows
+        ),
         tried=tried,
-        sites=sites,
-        added_value=added,
-        learning_curve=curve,
+        **answered,
     )
     return Analysed(run, model)
+
+
+def _own_samples(study: Study, model: Model, values: Matrix) -> Intake:
+    kept = model.encoding.kept
+    values = values if len(kept) == values.shape[1] else values.take(kept, 1)
+    return Intake(model, study.spec, model.encoding.match(study.dataset), study.samples, values)
 
 
 def _unlabelled(proposal: Proposal, data: Intake, fit: Fit, progress: Progress) -> list[Answered]:

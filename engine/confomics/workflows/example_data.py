@@ -1,9 +1,11 @@
-"""The data of the examples: three simulated cohorts, and a real one that scikit-learn ships."""
+"""The data of the examples: simulated cohorts, and a real one that scikit-learn ships."""
+
+from dataclasses import replace
 
 import numpy as np
 
 from confomics.arrays import Floats
-from confomics.data.dataset import Columns, Dataset
+from confomics.data.dataset import Block, Columns, Dataset
 from confomics.study.spec import AnalysisSpec
 
 Loaded = tuple[Dataset, AnalysisSpec, Dataset | None]
@@ -94,6 +96,21 @@ def relapse() -> Loaded:
     }
     spec = AnalysisSpec("follow-up (months)", event="relapse", covariates=("age",), confidence=0.9)
     return _simulated("Time to relapse", "R", values, annotations), spec, None
+
+
+def omics() -> Loaded:
+    random = np.random.default_rng(7)
+    responds = random.random(180) < 0.5
+    rna, methylation, protein = (random.normal(size=(180, width)) for width in (800, 1100, 100))
+    rna[:, :12] += 0.6 * responds[:, None]
+    protein[:, :4] += 1.6 * responds[:, None]
+    protein[random.random(180) < 0.35] = np.nan
+    counts = random.poisson(np.exp(random.normal(5, 1.5, 800) + 0.5 * rna) * random.uniform(0.5, 2, (180, 1)))
+    betas = 1 / (1 + np.exp(random.normal(0, 2, 1100) - 0.5 * methylation))
+    outcome = ["responder" if one else "non-responder" for one in responds[:168]] + [""] * 12
+    data = _simulated("Three omics", "M", np.hstack([counts, betas, protein]), {"response": tuple(outcome)})
+    blocks = (Block("RNA", 800), Block("methylation", 1100), Block("protein", 100))
+    return replace(data, blocks=blocks), AnalysisSpec("response", confidence=0.9), None
 
 
 def grades() -> Loaded:

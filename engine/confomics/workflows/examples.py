@@ -32,6 +32,7 @@ EXAMPLES = (
         "relapse", "Time to relapse (simulated)", "A time to an event, with some patients lost on the way."
     ),
     Example("grades", "Tumour grade (simulated)", "Ordered classes, with answers such as “G2 or higher”."),
+    Example("omics", "Three omics (simulated)", "RNA, methylation and protein, which some patients lack."),
     Example("biopsies", "Breast biopsies (real)", "569 biopsies from the Wisconsin diagnostic data set."),
     Example("own_model", "Your own model (simulated)", "A network's probabilities, given a guarantee."),
 )
