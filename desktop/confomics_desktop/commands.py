@@ -26,7 +26,7 @@ from confomics_desktop.shell import Shell
 from confomics_desktop.widgets.dialogs import ask_open_paths
 from confomics_desktop.wizards.wizard import Wizard
 from confomics_desktop.workflows import analyse
-from confomics_desktop.workflows.table import Workflow, every_workflow
+from confomics_desktop.workflows.table import WORKFLOWS, Workflow, every_workflow
 
 
 class Commands(ProjectCommands):
@@ -101,8 +101,9 @@ class Commands(ProjectCommands):
     def _actions(self, entry: Entry) -> list[Action]:
         kind = entry.run_kind or entry.kind
         own = [
-            Action(workflow.label, partial(self.start, workflow), kind in workflow.button_on)
-            for workflow in every_workflow()
+            Action(workflow.label, partial(self.start, workflow), kind in workflow.button_on, position)
+            for position, group in enumerate(WORKFLOWS)
+            for workflow in group
             if kind in (*workflow.button_on, *workflow.more_on)
         ]
         return [

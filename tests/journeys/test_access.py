@@ -1,5 +1,6 @@
 """Every page fits a small screen, and every control has a name that a screen reader can say."""
 
+import re
 import subprocess
 import sys
 
@@ -11,6 +12,7 @@ from PySide6.QtWidgets import (
     QComboBox,
     QLineEdit,
     QListWidget,
+    QMenu,
     QScrollArea,
     QWidget,
 )
@@ -45,6 +47,12 @@ def test_pages_fit_and_controls_are_named_even_with_long_names(user, tmp_path):
         user.show(kind)
         inspect(user.window)
     assert long in words(user.window)
+
+
+def test_no_two_lines_of_a_menu_share_a_key(user):
+    for menu in user.window.menuBar().findChildren(QMenu):
+        keys = [key.lower() for action in menu.actions() for key in re.findall("&(.)", action.text())]
+        assert len(keys) == len(set(keys)), menu.title()
 
 
 def test_help_and_about(user):

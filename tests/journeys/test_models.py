@@ -136,6 +136,16 @@ def test_adopting_at_a_site_with_another_scale_and_another_column_name(analysed,
     assert adopted.parent_id == first.id
 
 
+def test_samples_on_another_scale_are_noticed_before_they_are_answered(analysed, tmp_path):
+    user = analysed
+    for scale, warned in ((1, False), (50, True)):
+        user.menu("Predict new samples")
+        user.drop(*write_cohort(tmp_path, f"times {scale}", samples=20, seed=1, scale=scale))
+        user.press("Next")
+        assert ("adopt the model" in words(user.page)) == warned
+        user.press("Close")
+
+
 def test_adopting_after_a_prediction_starts_from_its_samples_if_they_have_outcomes(analysed, tmp_path):
     user = analysed
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
+from itertools import groupby
 from typing import Any
 
 from PySide6.QtWidgets import QMenu, QWidget
@@ -16,20 +17,23 @@ from confomics_desktop.widgets.findings import FindingsView
 from confomics_desktop.widgets.layouts import STRETCH, add, clear, column, row, scrolling
 from confomics_desktop.widgets.text import ElidedLabel, Label, tooltip
 
-_KINDS = {"comparisons": "Comparison", "recalibration": "Adoption at a new site"}
+_KINDS = {"comparisons": "Comparison", "recalibration": "Adoption at a new site", "history": "Monitoring"}
 
 
 @dataclass(frozen=True)
 class Action:
     text: str
     do: Callable[[], object]
-    prominent: bool = False  # It has a button as well as a line in the menu.
+    prominent: bool = False  # On its page it has a button.
+    group: int = -1  # A line parts those that differ in it.
 
 
 def action_menu(actions: Sequence[Action], parent: QWidget) -> QMenu:
     menu = QMenu(parent)
-    for action in actions:
-        add_action(menu, action.text, action.do)
+    for _, group in groupby(actions, lambda action: action.group):
+        menu.addSeparator()  # Qt hides one at the top.
+        for action in group:
+            add_action(menu, action.text, action.do)
     return menu
 
 
@@ -47,7 +51,7 @@ class EntryPage(QWidget):
         self.content: QWidget | None = None
         self._name, self._about = ElidedLabel("", "title"), ElidedLabel("", "muted")
         more = button("More", look="dropdown")
-        more.setMenu(action_menu(actions, more))
+        more.setMenu(action_menu([action for action in actions if not action.prominent], more))
         buttons = [button(action.text, action.do) for action in actions if action.prominent]
         heading = row(column(self._name, self._about, spacing=0), 12, *buttons, more, margins=(24, 10, 24, 0))
         heading.setStretch(0, 1)

@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QLineEdit
 
 from confomics import Dataset, Finding, Model, PredictSpec, Refusal, UseSpec, counted, listing, options_of
 from confomics.workflows.adopt import AdoptSpec, check_adoption, label_goals, local_support
-from confomics.workflows.intake import missing_features, take_in
+from confomics.workflows.first_look import check_prediction
+from confomics.workflows.intake import missing_features
 from confomics.workflows.unknown_values import UnknownValues, of_model
 from confomics_desktop import recipes
 from confomics_desktop.products import Item
@@ -166,7 +167,7 @@ class FitStep(Step):
     def _features_notice(self, fit: Fit) -> Notice:
         needed = counted(len(self._model.content.needed), "feature")
         if not fit.missing:
-            return Notice("good", f"The model needs {needed}, and it can answer these samples.")
+            return Notice("good", f"These samples have what the model needs of its {needed}.")
         remedy = (
             "Add the right file, or tick the box below to learn the model again without them."
             if self._can_refit
@@ -211,6 +212,6 @@ def _assessed(model: Model, dataset: Dataset, use: UseSpec) -> Fit:
     try:
         if isinstance(use, AdoptSpec):
             return Fit(missing, unknown, check_adoption(model, dataset, use))
-        return Fit(missing, unknown, () if missing else take_in(model, dataset, use).findings)
+        return Fit(missing, unknown, () if missing else check_prediction(model, dataset, use))
     except Refusal as refusal:
         return Fit(missing, unknown, (refusal.finding,))

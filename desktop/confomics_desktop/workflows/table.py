@@ -68,14 +68,14 @@ NEW_ANALYSIS = Workflow(
 WORKFLOWS = (
     (
         NEW_ANALYSIS,
-        Workflow("Calibrate your &own model", "analyse:start_with_scores"),
+        Workflow("Calibrate &your own model", "analyse:start_with_scores"),
         Workflow("Change &settings", "analyse:vary", an_analysis_shown, ("analysis",), keys="Ctrl+D"),
         Workflow("&Run again", "analyse:repeat", an_analysis_shown, more_on=("analysis",), keys="Ctrl+R"),
         Workflow(
             "Check on &held-out patients", "held_out_check:start", an_analysis_shown, more_on=("analysis",)
         ),
         Workflow(
-            "Would &more patients help?", "analyse:learning_curve", an_analysis_shown, more_on=("analysis",)
+            "&Would more patients help?", "analyse:learning_curve", an_analysis_shown, more_on=("analysis",)
         ),
         Workflow("Side &by side…", "side_by_side:start", two_results, more_on=("analysis",)),
     ),
@@ -85,7 +85,7 @@ WORKFLOWS = (
             "apply_model:predict",
             a_model,
             button_on=("analysis", "recalibration"),
-            more_on=("model",),
+            more_on=("prediction", "model", "history"),
             keys="Ctrl+Shift+P",
             icon="analysis",
             explanation="Answer for one sample or thousands.",
@@ -95,15 +95,16 @@ WORKFLOWS = (
             "apply_model:adopt",
             a_model,
             button_on=("prediction",),
-            more_on=("analysis", "model"),
+            more_on=("analysis", "model", "history"),
             icon="comparison",
             explanation="Fit it to local samples with a known outcome.",
         ),
         Workflow(
-            "Make a pane&l…",
+            "Ma&ke a panel…",
             "make_panel:start",
             a_model,
-            more_on=("analysis", "prediction", "recalibration", "model"),
+            button_on=("analysis",),
+            more_on=("prediction", "recalibration", "model"),
         ),
         Workflow(
             "&Export the model…",
