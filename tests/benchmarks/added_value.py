@@ -22,7 +22,7 @@ CASES = {
 KINDS = ("classes", "number", "survival")
 
 
-def cohort(random, kind, of_age, of_omics, repeats_age, size=150, width=300):
+def cohort(random, kind, of_age, of_omics, repeats_age, size, width=300):
     age, own = random.normal(size=(2, size))
     values = random.normal(size=(size, width))
     values[:, :15] += 0.7 * own[:, None]
@@ -37,8 +37,8 @@ def cohort(random, kind, of_age, of_omics, repeats_age, size=150, width=300):
     return dataset(values, y=np.minimum(time, followed), status=status, **columns), {"event": "status"}
 
 
-def contest(random, kind, case, **settings):
-    data, asked = cohort(random, kind, *CASES[case])
+def contest(random, kind, case, size=150, **settings):
+    data, asked = cohort(random, kind, *CASES[case], size)
     return analyse(data, AnalysisSpec("y", covariates=("age", "sex"), **asked, **settings)).run.added_value
 
 

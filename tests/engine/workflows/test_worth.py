@@ -64,7 +64,7 @@ def test_a_repeated_sample_adds_no_certainty(random):
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_gain_is_found_only_where_the_omics_know_more(random, kind):
     adding, repeating = (
-        contest(random, kind, case, method="inductive", folds=5)
+        contest(random, kind, case, 400, method="inductive", folds=5)
         for case in ("the omics add to age", "the omics only repeat age")
     )
     assert adding.measure == {"classes": "AUC", "number": "R²", "survival": "C-index"}[kind]
