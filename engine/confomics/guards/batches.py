@@ -95,7 +95,8 @@ def confounded(
             f"The outcome goes with {name if name in _IN_THE_ID else f'“{name}”'}, which alone accounts for "
             f"{shares[name]:.0%} of its variation. "
             "A model cannot tell such a batch from the biology, and may fail on any other batch.",
-            "Measure patients of every outcome side by side, or keep to the batches that have them.",
+            "Measure patients of every outcome side by side, or keep to the batches that have them. Only if "
+            "it had no effect on how the samples were handled, say that it is not a batch.",
             ("not_batches",),
             (name,),
         )

@@ -54,7 +54,7 @@ def unknown_codes(texts: Iterable[str]) -> tuple[str, ...]:
     """The values that surely mean "unknown"."""
     counts = Counter(text for text in texts if text)
     numbers = _numbers(counts)
-    apart = _codes_apart(numbers)
+    apart = _codes_apart(numbers) | {code for code in _codes_among_words(counts) if not -9 < code < 77}
     return tuple(sorted(text for text in counts if says_unknown(text) or _number(text) in apart))
 
 
@@ -62,9 +62,10 @@ def doubtful_codes(texts: Iterable[str]) -> tuple[str, ...]:
     """The other values that may mean "unknown", which only the user can tell."""
     counts = Counter(text for text in texts if text)
     numbers = _numbers(counts)
-    apart = _codes_apart(numbers)
+    apart = set(map(_number, unknown_codes(counts.elements())))
     rest = Counter({number: count for number, count in numbers.items() if number not in apart})
     suspects = {code for code in rest if _is_code(code) and _stands_out(code, rest)}
+    suspects |= _codes_among_words(counts) - apart
     signed = any(text.endswith("+") or _key(text) in ("pos", "positive") for text in counts)
     doubtful = [
         text
@@ -121,6 +122,13 @@ def _numbers(counts: Counter[str]) -> Counter[float]:
 
 def _is_code(number: float) -> bool:
     return number.is_integer() and bool(_NUMERIC_CODE.fullmatch(str(int(number))))
+
+
+def _codes_among_words(counts: Counter[str]) -> set[float]:
+    """Where the classes have names, a number such as 999 is none of them."""
+    numbers = set(_numbers(counts))
+    named = sum(math.isnan(_number(text)) and not says_unknown(text) for text in counts)
+    return numbers if named > 1 and all(map(_is_code, numbers)) else set()
 
 
 def _codes_apart(numbers: Counter[float]) -> set[float]:

@@ -43,8 +43,11 @@ def leaked_features(dataset: Dataset, rows: Ints, target: Target) -> Ints:
     leaks = [
         column
         for column, cells in zip(suspects.tolist(), values.T, strict=True)
-        if usual.differences(column, cells) >= 2
-        and _gives_the_outcome(dataset.features[column], cells, target)
+        if _copies_a_number(cells, target)
+        or (
+            usual.differences(column, cells) >= 2
+            and _gives_the_outcome(dataset.features[column], cells, target)
+        )
     ]
     return np.array(leaks if len(leaks) < len(dataset.features) else [], np.int64)
 
@@ -65,6 +68,14 @@ def _strongest(values: Matrix, rows: Ints, target: Target) -> Ints:
         block = np.where(np.isnan(block), np.fmin.reduce(block, axis=0) - 1, block)
         strengths.append(np.abs(aims @ unit_columns(block - block[0])).max(axis=0))
     return np.argsort(-np.concatenate(strengths))[:_SHORTLIST]
+
+
+def _copies_a_number(cells: Floats, target: Target) -> bool:
+    """In any units. No measurement puts the patients in exactly the outcome's order."""
+    aims = target.aims[:, 0]
+    if abs(np.corrcoef(aims.argsort().argsort(), np.nan_to_num(cells).argsort().argsort())[0, 1]) < 0.99:
+        return False
+    return len(np.unique(aims)) >= 20 and abs(np.prod(ranked(np.c_[aims, cells]), axis=1).sum()) > 0.9995
 
 
 def _gives_the_outcome(name: str, cells: Floats, target: Target) -> bool:
@@ -98,8 +109,8 @@ class _Usual:
         values = dataset.values[np.ix_(rows[self._rows], columns)].astype(np.float64)
         self._kinds = Counter(whole_numbered(values).tolist())
         low, high = np.fmin.reduce(values, axis=0), np.fmax.reduce(values, axis=0)
-        self._codes = sum(map(_is_a_code, values[:, whole_numbered(values) & (high - low < 4)].T[:200]))
-        varied = low < high
+        varied, steps = low < high, np.count_nonzero(np.diff(np.sort(values, axis=0), axis=0) > 0, axis=0)
+        self._codes = sum(map(_is_a_code, values[:, varied & (steps < 4)].T[:200]))
         self._middles, self._widths = np.sort((low + high)[varied] / 2), np.sort((high - low)[varied])
 
     def differences(self, column: int, cells: Floats) -> int:
@@ -108,7 +119,7 @@ class _Usual:
         whole = bool(whole_numbered(cells[:, None])[0])
         other_kind = self._kinds[whole] <= self._few and not too_large_for_decimals
         count = other_kind + self._is_off_scale(cells[self._rows])
-        if whole and (_is_a_counter(cells) or (_is_a_code(cells) and self._codes <= min(3, self._few))):
+        if _is_a_counter(cells) or (_is_a_code(cells) and self._codes <= min(3, self._few)):
             count += 2 * _names_no_gene(self._names[column])
         if self._is_clerical(self._names[column]):
             return count + 2
@@ -141,9 +152,9 @@ class _Usual:
 
 
 def _is_a_code(cells: Floats) -> bool:
-    """A few numbers in a row, of which none is rare."""
+    """A few values, of which none is rare."""
     values, sizes = np.unique(cells[~np.isnan(cells)], return_counts=True)
-    return bool(1 < len(values) <= 4 and np.ptp(values) < len(values) and sizes.min() >= 0.2 * len(cells))
+    return bool(1 < len(values) <= 4 and sizes.min() >= 0.2 * len(cells))
 
 
 def _is_a_counter(cells: Floats) -> bool:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from confomics.arrays import Floats, Ints, Matrix
+from confomics.arrays import Bools, Floats, Ints, Matrix
 from confomics.guards.association import unit_columns
 from confomics.guards.columns import evenly
 from confomics.parallel import blocks
@@ -52,6 +52,15 @@ class Likeness:
                 best = max(best, 1 - float(p_values.mean()))
         return best
 
+    def twinned_among(self, first: int) -> Bools:
+        """For each later sample, whether one of the `first` is far closer to it than the others are."""
+        view, found = self.views[0], []
+        for span in blocks(len(view) - first, 500):
+            alike = np.sort(view[first:][span] @ view[:first].T, axis=1)
+            usual = alike[:, 3 * first // 4] - alike[:, first // 4]
+            found.append(_is_clear(alike[:, -1], alike[:, -2], usual))
+        return np.concatenate(found)
+
     def twins(self) -> Ints:
         """For each sample, the first of the few that are far closer to it than anyone else, or itself."""
         view = self.views[0]
@@ -64,7 +73,7 @@ class Likeness:
             top = np.take_along_axis(alike, nearest, 1)[:, 1:]
             low, high = np.percentile(alike[:, evenly(count, 200)], [25, 75], axis=1)
             gaps = top[:, :-1] - top[:, 1:]
-            clear = (gaps > 2.5 * (high - low)[:, None]) | ((gaps > 1 - top[:, :-1]) & (gaps > 0.2))
+            clear = _is_clear(top[:, :-1], top[:, 1:], (high - low)[:, None])
             sizes = np.where(clear.any(axis=1), (gaps * clear).argmax(axis=1) + 2, 0)
             circles += [frozenset(row[:size]) for row, size in zip(nearest.tolist(), sizes, strict=True)]
         return np.array(
@@ -73,6 +82,11 @@ class Likeness:
                 for row, circle in enumerate(circles)
             ]
         )
+
+
+def _is_clear(nearer: Floats, further: Floats, usual_spread: Floats) -> Bools:
+    gaps = nearer - further
+    return (gaps > 2.5 * usual_spread) | ((gaps > 1 - nearer) & (gaps > 0.2))
 
 
 def _standardised(values: Matrix) -> Floats:

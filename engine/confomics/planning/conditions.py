@@ -45,11 +45,14 @@ def separate_patients(study: Study) -> Condition:
 
 def no_leak(study: Study) -> Condition:
     spec = study.spec
-    if kept := [name for name in spec.real_features if name in study.dataset.features]:
-        return Condition("vouched", f"You vouch that every new patient will have {listing(kept)}.")
-    if study.set_aside:
-        return Condition("established", f"Set aside for giving the outcome away: {listing(study.set_aside)}.")
-    return Condition("established", "No column that is unlike the others nearly gives the outcome.")
+    aside = f"Set aside for giving the outcome away: {listing(study.set_aside)}. " if study.set_aside else ""
+    if kept := [*(name for name in spec.real_features if name in study.dataset.features), *spec.covariates]:
+        return Condition(
+            "vouched", f"{aside}You vouch that {listing(kept)} will be known before the outcome."
+        )
+    return Condition(
+        "established", aside.strip() or "No column that is unlike the others nearly gives the outcome."
+    )
 
 
 def blind_features(study: Study, encoding: Encoding) -> Condition:

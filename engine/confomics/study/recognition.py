@@ -61,7 +61,7 @@ def with_codes(
     merged = tuple((text, name) for text, name in usual.items() if spelling_key(text) not in literal)
     findings, remedy = [], "If that is wrong, have them taken as typed."
     if unknown:
-        message = f"In “{spec.outcome}”, {listing(unknown)} stands for an unknown outcome."
+        message = f"Taken as unknown in “{spec.outcome}”: {listing(unknown)}."
         findings.append(Finding("unknown-codes", "info", message, remedy, ("literal",), unknown))
     if merged:
         pairs = ", ".join(f"“{text}” counts as “{name}”" for text, name in merged)

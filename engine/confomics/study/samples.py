@@ -96,6 +96,13 @@ def patient_numbers(dataset: Dataset, column: str | None) -> Ints:
     return patients
 
 
+def without_values(dataset: Dataset) -> Bools:
+    values = dataset.values
+    empty = np.isnan(values[:, :: max(1, values.shape[1] // 200)]).all(axis=1)
+    empty[empty] = np.isnan(values[empty]).all(axis=1)
+    return empty
+
+
 def in_id_order(dataset: Dataset, among: Bools) -> Ints:
     return np.array(sorted(np.flatnonzero(among).tolist(), key=dataset.samples.__getitem__), np.int64)
 

@@ -19,7 +19,15 @@ from confomics.outcomes import KINDS, foreign_options
 from confomics.outcomes.kind import Outcome
 from confomics.outcomes.texts import annotation, meanings
 from confomics.study.recognition import unused_meanings, with_codes, with_patients
-from confomics.study.samples import Samples, chosen, find_groups, in_id_order, one_per_patient, read_samples
+from confomics.study.samples import (
+    Samples,
+    chosen,
+    find_groups,
+    in_id_order,
+    one_per_patient,
+    read_samples,
+    without_values,
+)
 from confomics.study.sites import read_sites, sites_of_patients
 from confomics.study.spec import NO_COLUMN, AnalysisSpec
 
@@ -101,15 +109,20 @@ def make_study(dataset: Dataset, asked: AnalysisSpec) -> Study:
     groups = find_groups(dataset, spec, in_subset)
     samples = read_samples(readable, spec, outcome, groups)
 
-    included, known = in_subset & samples.truth.eligible, samples.truth.labelled
+    eligible, known = in_subset & samples.truth.eligible, samples.truth.labelled
+    empty = eligible & known & without_values(dataset) & (not spec.covariates)
+    included = eligible & ~empty
     held_out = included & (held_out | _drawn_out(samples, included & known & ~held_out, spec))
     kin = included & known & ~held_out & np.isin(samples.patients, samples.patients[held_out])
     if kin.any():
-        findings.append(_patients_on_both_sides(take(dataset.samples, np.flatnonzero(kin)), asked))
+        # Leaving most of the training out would answer another question than the one asked.
+        refuse = bool(asked.patient_column) or kin.sum() > (included & known & ~held_out).sum() / 2
+        findings.append(_patients_on_both_sides(take(dataset.samples, np.flatnonzero(kin)), spec, refuse))
     training = included & ~held_out & ~kin
     reasons = {
         "Outside the subset": ~in_subset,
-        "Outcome excluded, or outside the range": in_subset & ~included,
+        "Outcome excluded, or outside the range": in_subset & ~eligible,
+        "No values at all": empty,
         "Of a patient who is held out": kin,
     }
     study = Study(
@@ -196,9 +209,10 @@ def _drawn_out(samples: Samples, among: Bools, spec: AnalysisSpec) -> Bools:
     return np.isin(samples.patients, patients[: round(spec.holdout_share * len(patients))])
 
 
-def _patients_on_both_sides(names: tuple[str, ...], asked: AnalysisSpec) -> Finding:
-    message = f"The samples {listing(names)} belong to patients who are also held out"
-    if asked.patient_column:
+def _patients_on_both_sides(names: tuple[str, ...], spec: AnalysisSpec, refuse: bool) -> Finding:
+    by = f", going by “{spec.patient_column}”," if spec.patient_column else ""
+    message = f"The samples {listing(names)} belong{by} to patients who are also held out"
+    if refuse:
         remedy = "Hold out whole patients, or let Confomics make the splits."
         raise Refusal(
             "patient-on-both-sides", f"{message}, which would flatter the result.", remedy, ("holdout",)

@@ -74,3 +74,9 @@ def test_a_pathway_is_no_response_column():
     data = dataset(np.c_[GENES[:, :40], 8 + 4 * ILL + NOISE])
     names = (*(f"HALLMARK_PATHWAY_{at}" for at in range(40)), "HALLMARK_ESTROGEN_RESPONSE_EARLY")
     assert not len(leaked_features(replace(data, features=names), ROWS, ClassTarget(ILL, 2)))
+
+
+def test_a_copy_of_the_outcome_is_found_under_any_name_and_in_any_units():
+    assert leaks("gene9999", 8 + NOISE, 100, NumberTarget(np.exp(NOISE))) == [100]
+    assert leaks("gene9999", 8 + NOISE + GENES[:, 0] / 5, 100, NumberTarget(NOISE)) == []
+    assert leaks("gene9999", 7.1 + 1.9 * ILL, 100) == [100]
