@@ -77,6 +77,7 @@ def screened_cohort(
         progress=progress.part(0.4, 1),
         any_mix=model.plan.outcome.guarantee == "per-class",
     )
+    shift = shift and usual.with_leading(shift, tested)
     withheld = novelty <= data.reference.withholding_rate
     if jury := model.patient_data and model.patient_data.jury:
         withheld |= jury.overruled_by(data.matching, rows, model.encoding.treatments)
