@@ -13,6 +13,7 @@ from confomics_desktop.widgets.inputs import Choice, NumberBox, TickList
 from confomics_desktop.widgets.layouts import column
 from confomics_desktop.widgets.text import Label
 from confomics_desktop.wizards.kinds.controls import LABEL_WIDTH, KindControls, Outcome
+from confomics_desktop.wizards.kinds.value_rows import ValueRows
 from confomics_desktop.wizards.wizard import Latest
 
 _MOST_ENDINGS = 8
@@ -24,6 +25,7 @@ class SurvivalControls(KindControls):
         self.event_column, self.event_values = Choice(placeholder="Choose a column"), TickList(3)
         self.horizon, self.start, self.last_seen = NumberBox("Automatic"), Choice(), Choice()
         self.curve, self._tally = FigureView(extra_height=-70), Label("")
+        self.codes = ValueRows(as_classes=False)
         self._outcome: Outcome | None = None
         self._reading: Latest[FollowUp] = Latest(self)
         self._form = Form(
@@ -33,15 +35,18 @@ class SurvivalControls(KindControls):
             "Dates, or a second column of times",
             Form(LABEL_WIDTH, start=self.start, last_seen=self.last_seen),
         )
-        self.setLayout(column(self._form, self._tally, self.curve, self.dates))
+        self.setLayout(column(self.codes, self._form, self._tally, self.curve, self.dates))
         self.event_column.changed.connect(self._offer_values)
-        for control in (self.event_values, self.horizon, self.start, self.last_seen):
+        for control in (self.codes, self.event_values, self.horizon, self.start, self.last_seen):
             control.changed.connect(self._read)
         self.curve.named.connect(self.horizon.setText)
         self._reading.changed.connect(self._on_read)
 
     def show_outcome(self, outcome: Outcome) -> None:
         self._outcome, found = outcome, outcome.suggestion.spec
+        codes = [*found.unlabelled, *outcome.suggestion.doubtful]
+        self.codes.show_values("Some times look like codes.", codes, outcome)
+        self.codes.setVisible(bool(codes))
         others = {name: cells for name, cells in outcome.dataset.annotations.items() if name != outcome.name}
         endings = [name for name, cells in others.items() if len(set(cells)) <= _MOST_ENDINGS]
         self.event_column.set_options((name, name) for name in (*filter(None, [found.event]), *endings))
@@ -53,6 +58,8 @@ class SurvivalControls(KindControls):
             self.fill(found)
 
     def obstacle(self) -> str:
+        if self.codes.obstacle():
+            return self.codes.obstacle()
         if not self.event_column.answered:
             return "Choose the column that says whether the event happened."
         if self._reading.value is None:
@@ -60,17 +67,17 @@ class SurvivalControls(KindControls):
         return self.horizon.obstacle()
 
     def fields(self) -> dict[str, Any]:
-        assert self._outcome
         return {
             "event": self.event_column.value,
             "event_value": self.event_values.ticked,
             "horizon": self.horizon.value,
             "start": self.start.value,
             "last_seen": self.last_seen.value,
-            "unlabelled": self._outcome.suggestion.spec.unlabelled,
+            **self.codes.fields(),
         }
 
     def fill(self, spec: AnalysisSpec) -> None:
+        self.codes.fill(spec)
         self.start.choose(spec.start)
         self.last_seen.choose(spec.last_seen)
         self.horizon.choose(spec.horizon)
