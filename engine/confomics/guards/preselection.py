@@ -7,6 +7,7 @@ from confomics.findings import Finding
 from confomics.guards.association import ranked, unit_columns
 from confomics.guards.columns import evenly
 from confomics.models.targets import Target
+from confomics.parallel import blocks
 
 _FEWEST, _MOST = 4, 1500
 _SHORT_LIST = 300
@@ -39,6 +40,30 @@ def preselection(values: Matrix, rows: Ints, target: Target) -> Finding | None:
         "Load the full matrix, and Confomics will select features inside the guarantee. If the list was "
         "fixed without these samples' outcomes, say that it is a fixed panel.",
         ("fixed_panel",),
+    )
+
+
+def hand_picked(values: Matrix, rows: Ints, target: Target, required: Ints) -> Finding | None:
+    """Whether a panel's `required` features lead these data, though chance alone could have put them there."""
+    from scipy.special import fdtrc
+
+    outcome = _basis(unit_columns(target.aims))
+    if not (freedom := outcome.shape[1]) or len(rows) < freedom + 6:
+        return None
+    standard = (unit_columns(values[rows, span]) for span in blocks(values.shape[1], 4000))
+    statistics = np.concatenate([_tested(part, outcome)[0] for part in standard])
+    own = statistics[required]
+    leading = own >= np.sort(statistics)[-max(len(required), len(statistics) // 20)]
+    beyond_chance = fdtrc(freedom, len(rows) - freedom - 1, own) * len(statistics) < 0.05
+    if np.count_nonzero(leading & ~beyond_chance) < max(2, len(required) / 2):
+        return None
+    return Finding(
+        "preselected-features",
+        "warning",
+        "The required features are among those that follow the outcome best in these same samples, as if "
+        "they were taken from an earlier analysis. If so, the results flatter the model.",
+        "Let the panel choose them. If they were fixed without these samples' outcomes, say so.",
+        ("required", "fixed_panel"),
     )
 
 

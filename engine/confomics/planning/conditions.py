@@ -1,10 +1,13 @@
 """Where each condition of the guarantee stands for a study's own patients."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
+from confomics.arrays import Ints
 from confomics.findings import Finding, counted, listing
 from confomics.guards.batches import confounded
-from confomics.guards.preselection import preselection
+from confomics.guards.preselection import hand_picked, preselection
 from confomics.planning.own_model import seen_condition
 from confomics.results.conditions import Condition, Conditions, failed
 from confomics.study.encoding import Encoding
@@ -21,10 +24,11 @@ _PRESELECTED = Finding(
 )
 
 
-def study_conditions(study: Study, encoding: Encoding) -> Conditions:
+def study_conditions(study: Study, encoding: Encoding, required: Sequence[int] = ()) -> Conditions:
+    """`required` has the columns that a panel was told to take."""
     return Conditions(
         separate_patients=separate_patients(study),
-        blind_features=blind_features(study, encoding),
+        blind_features=blind_features(study, encoding, required),
         no_leak=no_leak(study),
         unconfounded=unconfounded(study),
         same_meaning=Condition("established", "These samples were all read and transformed together."),
@@ -55,7 +59,7 @@ def no_leak(study: Study) -> Condition:
     )
 
 
-def blind_features(study: Study, encoding: Encoding) -> Condition:
+def blind_features(study: Study, encoding: Encoding, required: Sequence[int]) -> Condition:
     spec, dataset = study.spec, study.dataset
     if spec.preselected:
         return failed(_PRESELECTED)
@@ -63,19 +67,24 @@ def blind_features(study: Study, encoding: Encoding) -> Condition:
         return seen_condition(spec.own_model_saw)
     if spec.fixed_panel:
         return Condition("vouched", "You vouch that the features were fixed without these samples' outcomes.")
-    if 0 < len(dataset.features) <= _LONGEST_SHORTLIST:
+    if 0 < len(dataset.features) <= _LONGEST_SHORTLIST or len(required):
         measured = encoding.narrowed(np.arange(len(dataset.features)))
-        values = measured.apply(measured.match(dataset))
-        # A list is chosen on all samples, and shows best on all.
-        tested = study.held_out[
-            study.samples.truth.labelled[study.held_out] & (study.strata[study.held_out] >= 0)
-        ]
-        rows = np.append(study.drawn, one_per_patient(tested, study.samples.patients, spec.seed))
+        values, rows = measured.apply(measured.match(dataset)), _with_held_out(study)
         if finding := preselection(values, rows, study.target(rows)):
             return failed(finding)
+        if len(required):
+            finding = hand_picked(values, rows, study.target(rows), np.array(required))
+            words = "You vouch that the required features were chosen without these samples' outcomes."
+            return failed(finding) if finding else Condition("vouched", words)
     return Condition(
         "established", "The features show no sign of a shortlist, and every fit selects its own."
     )
+
+
+def _with_held_out(study: Study) -> Ints:
+    """A list is chosen on all patients, and shows best on all."""
+    rows = study.held_out[study.samples.truth.labelled[study.held_out] & (study.strata[study.held_out] >= 0)]
+    return np.append(study.drawn, one_per_patient(rows, study.samples.patients, study.spec.seed))
 
 
 def unconfounded(study: Study) -> Condition:
