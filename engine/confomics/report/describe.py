@@ -54,7 +54,7 @@ def describe_reading(reading: Reading) -> Report:
         run.provenance.dataset_name,
         counted(sum(view.size for view in reading.views), "sample"),
         counted(run.counts.features, "feature"),
-        reading.leading.level_words,
+        reading.leading.level_words.removeprefix("the "),
         run.provenance.created[:10],
     )
     sections = tuple(filter(None, (make(reading) for make in SECTIONS)))

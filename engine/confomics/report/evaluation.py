@@ -80,7 +80,7 @@ class Evaluation(ABC):
     def share(self, hits: Bools, among: Bools) -> Share:
         """Among samples with a known outcome, of whether or not the answer held it."""
         among = among & self.known
-        fixed = self.cohort.by_construction and self._is_whole_pools(among)
+        fixed = self.cohort.by_construction and self.fixed_by_ranking(among)
         return patient_share(hits[among], self.cohort.patients[among], fixed)
 
     @cached
@@ -152,7 +152,7 @@ class Evaluation(ABC):
     def ranked_by_class(self) -> bool:
         return self.run.plan.outcome.guarantee == "per-class"
 
-    def _is_whole_pools(self, among: Bools) -> bool:
+    def fixed_by_ranking(self, among: Bools) -> bool:
         """The ranking fixes the coverage of each pool, and so of any part made of whole pools."""
         return not np.isin(self._pools[self.known & ~among], self._pools[among]).any()
 

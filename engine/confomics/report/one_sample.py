@@ -56,10 +56,7 @@ def sample_blocks(reading: Reading, row: int, why: Why | None = None) -> list[Bl
     chance, chances = chance_blocks(view, at)
     return [
         *_void_notices(reading, view),
-        *(
-            replace(notice, text="The model's answers say little about any one sample.")
-            for notice in weakness_notices(reading)
-        ),
+        *weakness_notices(reading, remedy=False),
         Paragraph(_WITHHELD if withheld else f"{reading.at_level(view)}, {view.sample_sentence(at)}", "lead"),
         *chance,
         *([Paragraph(_truth_sentence(view, at))] if view.known[at] else []),

@@ -47,12 +47,18 @@ def weakness(reading: Reading) -> Finding | None:
     return next((finding for finding in reading.findings if finding.code == _WEAK), None)
 
 
-def weakness_notices(reading: Reading) -> list[Notice]:
+def weakness_notices(reading: Reading, remedy: bool = True) -> list[Notice]:
     if not (finding := weakness(reading)):
         return []
     run = reading.run
     weak = run.baseline.verdict == "weak" if isinstance(run, Analysis) else "too weakly" in finding.message
-    return [Notice("warning", "Too weak to use" if weak else "Not shown to be useful", str(finding))]
+    return [
+        Notice(
+            "warning",
+            "Too weak to use" if weak else "Not shown to be useful",
+            str(finding) if remedy else finding.message,
+        )
+    ]
 
 
 def level_notices(reading: Reading) -> list[Notice]:

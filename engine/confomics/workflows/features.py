@@ -133,7 +133,7 @@ def most_used(
 def volcano(found: Survey, encoding: Encoding, shown: Ints, problem: Problem, rows: Ints) -> Volcano:
     usable = np.flatnonzero(found.varies)
     ranked = usable[np.argsort(-found.relevance[usable], kind="stable")]
-    others = ranked[_STRONGEST_DRAWN :: len(ranked) // _OTHERS_DRAWN + 1]
+    others = ranked[_STRONGEST_DRAWN :: max(1, -(-(len(ranked) - _STRONGEST_DRAWN) // _OTHERS_DRAWN))]
     drawn = np.unique(np.concatenate([ranked[:_STRONGEST_DRAWN], others, shown]))
     symbols = tuple(encoding.symbols[one] if one < len(encoding.symbols) else "" for one in drawn.tolist())
     discoveries = int(np.count_nonzero(found.false_discovery <= 0.05))

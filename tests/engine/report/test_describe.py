@@ -62,8 +62,8 @@ def test_a_shift_opens_the_results_and_no_guarantee_is_printed_anywhere():
     for row in (0, 170):
         assert promise not in words(describe_sample(Reading(run_of("shifted")), row).blocks)
     assert promise in words(describe(run_of("prediction")).sections[0].blocks)
-    shift = words(report.section("shift").blocks)
-    assert re.search(r"External validation.*class shares.*Verdict: not validated.*Next step", shift, re.S)
+    shift = words(report.section("shift").everything)
+    assert re.search(r"Verdict: not validated.*Next step.*class shares", shift, re.S)
 
 
 def test_coverage_that_comes_from_withholding_says_so():
@@ -87,8 +87,12 @@ def test_features_chosen_beforehand_get_no_guarantee():
     assert "90% confidence" not in words(summary)
 
 
+def verdict_of(result):
+    return next(block for block in describe(result).section("shift").blocks if isinstance(block, Notice))
+
+
 def test_a_test_that_finds_nothing_is_not_called_proof():
-    verdict = describe(run_of("prediction")).section("shift").blocks[-1]
+    verdict = verdict_of(run_of("prediction"))
     assert verdict.title == "Verdict: no shift was found"
     assert "not proof" in verdict.text
 
@@ -96,7 +100,7 @@ def test_a_test_that_finds_nothing_is_not_called_proof():
 def test_coverage_that_falls_short_without_a_shift_gets_a_verdict_of_its_own():
     result = run_of("prediction")
     swapped = replace(result, cohorts=(replace(result.cohorts[0], truth=1 - result.cohorts[0].truth),))
-    assert describe(swapped).section("shift").blocks[-1].title == "Verdict: the coverage falls short"
+    assert verdict_of(swapped).title == "Verdict: the coverage falls short"
 
 
 def test_coverage_by_construction_is_labelled_wherever_it_stands():

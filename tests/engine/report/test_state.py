@@ -36,6 +36,15 @@ def test_one_state_with_its_checklist_agrees_with_every_row_and_file(kind, tone,
     assert ("90% confidence" in page) == ("Guaranteed" in page) == (status == "guaranteed")
 
 
+def test_a_class_without_a_level_of_its_own_is_not_covered_by_construction():
+    data = cohort(120, signal=0.4)
+    rows = np.flatnonzero((np.arange(120) % 2 == 0) | (np.arange(120) < 12))
+    report = describe(analyse(data.take_samples(rows), spec(method="transductive")).run)
+    remarks = table(report, "Coverage overall").column("Remark").values
+    assert [remark == "By construction" for remark in remarks] == [True, True, False]
+    assert "worst class here is “yes”" in state_of(report).text
+
+
 def test_the_worst_class_is_named():
     report = describe(run_of("binary"))
     rows = table(report, "Coverage overall")

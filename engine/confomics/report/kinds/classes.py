@@ -10,7 +10,7 @@ from confomics.arrays import Array, Bools, Floats
 from confomics.caching import cached
 from confomics.conformal.metrics import Share, area_under_curve, patient_share
 from confomics.findings import counted, listing
-from confomics.outcomes.classes import Classes, ClassEvidence
+from confomics.outcomes.classes import FEWEST_FOR_OWN_LEVEL, Classes, ClassEvidence
 from confomics.report.document import (
     SYMBOLS,
     Block,
@@ -100,6 +100,12 @@ class ClassView(View):
     @property
     def ranked_by_class(self) -> bool:
         return self.outcome.takes_class_levels
+
+    def fixed_by_ranking(self, among: Bools) -> bool:
+        """Beside the overall guarantee, a class too small for a level of its own can be missed freely."""
+        small = np.flatnonzero(np.array(self.run.counts.class_calibrating) < FEWEST_FOR_OWN_LEVEL)
+        free = self.outcome.own_levels and np.isin(self.cohort.truth[among], small).any()
+        return super().fixed_by_ranking(among) and (not free or np.array_equal(among, self.known))
 
     @cached
     def class_levels(self) -> list[float]:

@@ -227,7 +227,7 @@ class NumberView(View):
         if not self.has_truth:
             return []
         third = np.searchsorted(np.quantile(self.cohort.truth[self.known], (1 / 3, 2 / 3)), self.cohort.truth)
-        names = ("Lowest outcomes", "Middle", "Highest")
+        names = ("Low", "Middle", "High")
         return [(name, among) for at, name in enumerate(names) if (among := self.known & (third == at)).any()]
 
     def explained(self, at: int, outputs: int) -> tuple[Floats, str, tuple[str, str]]:

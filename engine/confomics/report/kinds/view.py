@@ -120,7 +120,7 @@ class View(Evaluation):
 
     @property
     def effect(self) -> Effect:
-        return Effect(self.run.plan.outcome.effect_name, sides=("Lower outcomes", "Higher outcomes"))
+        return Effect(self.run.plan.outcome.effect_name, sides=("low outcomes", "high outcomes"))
 
     def outcome_parts(self) -> Parts:
         """The samples with a known outcome, in a few groups that a feature can be compared between."""

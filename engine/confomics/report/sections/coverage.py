@@ -47,10 +47,13 @@ def coverage_section(reading: Reading) -> Section:
         )
     grouped = [(f"Coverage by {column}", column, named) for column, named in view.by_chosen_columns.items()]
     own = view.row_levels()
+    others = [
+        f"{one.title}: {coverage_sentence(one)}" for one in reading.views if one.has_truth and one is not view
+    ]
     blocks = [
         *reminders(reading, view),
         Paragraph(coverage_sentence(view), "lead"),
-        Paragraph(_how_answered(reading.run, view)),
+        Paragraph(sentences(_how_answered(reading.run, view), *others)),
         promised_coverage_figure(view, view.sweep),
         coverage_figure(
             "Coverage by best guess",

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from confomics.findings import counted, listing
+from confomics.findings import counted
 from confomics.report.document import (
     Axis,
     Block,
@@ -111,7 +111,7 @@ def _volcano_figure(view: View, volcano: Volcano) -> Figure:
             if effect.is_difference
             else "Effect × the feature's SD"
         )
-        meaning = f"To the right, higher with {listing(effect.sides[1:])}." if effect.sides else meaning
+        meaning = f"Features on the right are higher with {effect.sides[1]}." if effect.sides else meaning
     leading, found = np.isin(names, _labels(run)[:_LEADING]), volcano.false_discovery <= _DISCOVERY
     drawn = np.isfinite(x)
     groups = [
@@ -151,7 +151,7 @@ def _box_figures(view: View, volcano: Volcano | None) -> list[Figure]:
     if volcano and volcano.quantiles is not None:
         others = zip(map(feature_label, volcano.names, volcano.symbols), volcano.quantiles, strict=True)
         trained |= dict(sorted(others, key=lambda pair: pair[0].casefold()))
-    names, whose = list(leading | trained), view.adjective
+    names, whose, outcome = list(leading | trained), view.adjective, run.spec.outcome
     parts = [(name, class_ink(run, at), among) for at, (name, among) in enumerate(view.outcome_parts())]
     groups = [(name, class_ink(run, at)) for at, name in enumerate(run.plan.classes or ["All"])]
 
@@ -164,7 +164,8 @@ def _box_figures(view: View, volcano: Volcano | None) -> list[Figure]:
             f"Of the {whose if own else 'training'} samples, after the transform. Boxes hold the middle "
             "half, and whiskers 90%."
         )
-        return box_plot(name, boxes[:_MOST_BOXES], Axis("Value"), caption)
+        drawn = box_plot(name, boxes[:_MOST_BOXES], Axis("Value"), caption)
+        return replace(drawn, x=replace(drawn.x, title=outcome))
 
     return [replace(figure(0), choices=Choices(names, figure))] if names else []
 
@@ -221,7 +222,7 @@ def _table(view: View, most: int, medians: bool = False) -> Table:
         else None,
         column("Contribution", "contribution", "share"),
         column("Effect", "effect", "number", effect.sign),
-        Column("Higher with", directions) if any(directions) else None,
+        Column("Higher with" if effect.sides else "Stands out in", directions) if any(directions) else None,
         column("FDR", "false_discovery", "number"),
         column("Selected in", "selected_share", "share"),
     ]
@@ -243,5 +244,7 @@ def _table(view: View, most: int, medians: bool = False) -> Table:
 def _direction(feature: FeatureUse, effect: Effect, classes: tuple[str, ...]) -> str:
     if effect.sides:
         return effect.sides[effect.sign * feature.effect > 0] if feature.effect else ""
-    middles = np.nan_to_num([np.mean(own) for own in feature.quantiles], nan=-np.inf)
-    return classes[int(middles.argmax())] if len(middles) else ""
+    if not feature.effect or not feature.quantiles:
+        return ""
+    middles = np.nan_to_num(np.sign(feature.effect) * np.mean(feature.quantiles, axis=1), nan=-np.inf)
+    return f"{classes[int(middles.argmax())]}, {'high' if feature.effect > 0 else 'low'}"

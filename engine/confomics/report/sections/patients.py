@@ -30,7 +30,7 @@ from confomics.report.reading import Reading
 from confomics.report.settings import split_sentence, when_analysed
 from confomics.results.runs import Prediction, Run
 
-_MOST_CLASS_COLUMNS, _MOST_VALUES = 3, 8
+_MOST_CLASS_COLUMNS, _MOST_VALUES = 3, 15
 _HIDDEN = f"< {SMALLEST_GROUP}"
 
 
@@ -61,9 +61,7 @@ def _flow(reading: Reading) -> Table:
     for view in reading.views:
         marked.append(len(rows))
         rows.append((view.title, view.size, view.patients))
-        parts = (
-            [*view.class_members[:_MOST_VALUES], ("Outcome unknown", ~view.known)] if view.has_truth else []
-        )
+        parts = [*view.class_members, ("Outcome unknown", ~view.known)] if view.has_truth else []
         rows += [
             (f"– {name}", int(among.sum()), patients_among(view.cohort, among))
             for name, among in parts
@@ -124,6 +122,8 @@ def _characteristics(reading: Reading) -> list[Block]:
                     *(_tally(view, name, value, among) for _, view, among in parts),
                 ]
             )
+        if more := list(named)[_MOST_VALUES:]:
+            rows.append([f"{name}: {len(more):,} more values", *[""] * len(parts)])
     notes = [
         "Only the columns that were chosen as clinical features, subgroups or the site are described.",
         SMALL_GROUPS_NOTE,

@@ -14,9 +14,9 @@ from confomics.report.document import (
     Table,
     p_phrase,
     share,
+    show,
     table_of,
     text_table,
-    with_interval,
 )
 from confomics.report.event_figures import event_figures
 from confomics.report.events import EventReading
@@ -39,45 +39,49 @@ _CAPPED = (
 
 
 def performance_section(reading: Reading) -> Section | None:
-    """The cohort that the model never saw comes first, and has the curves in the PDF's main part."""
+    """The cohort that the model never saw comes first. Any other is left to the PDF's appendix."""
     views = sorted(
         (view for view in reading.views if view.has_truth), key=lambda view: view is not reading.leading
     )
     if not views:
         return None
-    blocks, details = reminders(reading, views[0]), list[Block]()
-    for view in views:
-        heading = [Heading(view.title)] if len(views) > 1 else []
-        figures, curves = _as_a_test(view)
-        blocks += [*heading, *figures, *(curves if view is views[0] else []), *view.plain_blocks()]
-        details += (
-            []
-            if view is views[0] or not curves
-            else [Heading(f"Curves of the {view.title.lower()}"), *curves]
-        )
-    return Section("performance", "Performance", (*blocks, *_baseline(reading)), tuple(details))
+    first, *others = (
+        [
+            *([Heading(view.title)] if len(views) > 1 else []),
+            *_as_a_test(view),
+            *view.plain_blocks(),
+            *(_baseline(reading) if view.cohort.name == "labelled" else []),
+        ]
+        for view in views
+    )
+    details = tuple(block for blocks in others for block in blocks)
+    return Section("performance", "Performance", (*reminders(reading, views[0]), *first), details)
 
 
-def _as_a_test(view: View) -> tuple[list[Block], list[Block]]:
-    """Its figures, and its curves."""
+def _as_a_test(view: View) -> list[Block]:
     events = sorted(
         (each for each in view.events if each.measurable), key=lambda each: each is not view.focus
     )
     if not events:
-        return [], []
+        return []
     focus, several = events[0], len(view.events) > 2
     blocks: list[Block] = [
         Paragraph(_sentence(view, focus), "lead"),
         KeyFigures(_key_figures(focus)),
-        _every_event_table(events) if several else _calls_table(view, focus),
+        _every_event_table(view, events) if several else _calls_table(view, focus),
     ]
     if view.cohort.by_construction:
         blocks.append(Paragraph(_CAPPED, "note"))
-    return blocks, list(event_figures(events if several else events[:1]))
+    return [*blocks, *event_figures(events if several else events[:1])]
 
 
 def _sentence(view: View, reading: EventReading) -> str:
     (found, missed, _), (alarms, cleared, _) = with_it, without = reading.calls(True), reading.calls(False)
+    if not found + missed + alarms + cleared:
+        return (
+            f"At this level, nobody has {reading.event.words} ruled in or out. The model's score ranks the "
+            f"{view.unit}s with an AUC of {show(reading.auc.value, 'p')}."
+        )
     return (
         f"As a test for {reading.event.words}: of {sum(with_it):,} {view.unit}s with it, {found:,} were "
         f"ruled in and {missed:,} wrongly ruled out; of {sum(without):,} without, {cleared:,} were ruled "
@@ -103,14 +107,15 @@ def _key_figures(reading: EventReading) -> tuple[KeyFigure, ...]:
     )
 
 
-def _notes(reading: EventReading) -> list[str]:
+def _notes(view: View, reading: EventReading) -> list[str]:
+    own = f"The predictive values hold where {share(reading.prevalence)} have it, as here."
     return [
-        "Sensitivity and specificity count only single answers as right, and keep the referred in their "
+        "Sensitivity and specificity count only definite answers as right, and keep the referred in their "
         "denominators. Each patient counts once.",
+        "" if reading.event.prevalence else own,
         ""
-        if reading.event.prevalence
-        else f"The predictive values hold where {share(reading.prevalence)} have it, as here; state the "
-        "prevalence to see them for your own patients.",
+        if reading.event.prevalence or "prevalence" in view.closed_options
+        else "State the prevalence to see them for your own patients.",
     ]
 
 
@@ -121,23 +126,30 @@ def _calls_table(view: View, reading: EventReading) -> Table:
         "Who was ruled in and out",
         [("Truth", "text"), *((name, "count") for name in header)],
         rows,
-        _notes(reading),
+        _notes(view, reading),
     )
 
 
-def _every_event_table(events: list[EventReading]) -> Table:
+def _every_event_table(view: View, events: list[EventReading]) -> Table:
     def cells(each: EventReading) -> list[str]:
         found = each.diagnostics
         shares = (found.sensitivity, found.specificity, found.ppv, found.npv, each.auc)
         return [
             each.event.name,
             share(each.prevalence),
-            *(with_interval(one.value, one.low, one.high) for one in shares),
+            *(_compact(one) for one in shares),
         ]
 
     header = ["Class", "Prevalence", "Sensitivity", "Specificity", "PPV", "NPV", "AUC"]
     return text_table(
-        "Each class against the rest, with 95% CI", header, list(map(cells, events)), _notes(events[0])
+        "Each class against the rest, with 95% CI", header, list(map(cells, events)), _notes(view, events[0])
+    )
+
+
+def _compact(estimate: Estimate) -> str:
+    value = share(estimate.value)
+    return (
+        value if math.isnan(estimate.low) else f"{value} ({100 * estimate.low:.0f}–{100 * estimate.high:.0f})"
     )
 
 

@@ -1,6 +1,6 @@
 """The Summary section: what a reader must know if they read nothing else."""
 
-from confomics.findings import counted, listing
+from confomics.findings import counted, listing, percent
 from confomics.report.document import (
     Block,
     KeyFigure,
@@ -42,6 +42,7 @@ def summary_section(reading: Reading) -> Section:
     told = [*told_by_state(claim, conditions), weakness(reading)]
     findings = [finding for finding in reading.findings if finding not in told]
     warnings = [finding for finding in findings if finding.severity != "info"]
+    notes = [finding for finding in findings if finding.severity == "info"]
     state = state_notice(
         claim,
         conditions,
@@ -61,17 +62,20 @@ def summary_section(reading: Reading) -> Section:
         *level_notices(reading),
         *notices_of(warnings),
         *(Paragraph(_other_cohort(reading, other)) for other in reading.views if other is not view),
-        *notices_of([finding for finding in findings if finding.severity == "info"]),
+        *notices_of([finding for finding in notes if finding.settings]),  # Choices that can be overruled.
         Paragraph(sentences(how_to_read, tried_sentence(reading)), "note"),
     ]
-    return Section("summary", "Summary", tuple(blocks))
+    return Section(
+        "summary", "Summary", tuple(blocks), tuple(notices_of([one for one in notes if not one.settings]))
+    )
 
 
 def plain_sentence(reading: Reading, view: View) -> str:
     several = len(reading.views) > 1 or reading.run.kind != "analysis"
     everyone = view.head_count(view.adjective if several else "")
-    if view.cohort.name == "new" and view.adjective != "new" and (holdout := reading.run.spec.holdout):
-        everyone += f" ({holdout.column}: {listing(holdout.values, 3)})"
+    if view.adjective == "held-out":
+        holdout, part = reading.run.spec.holdout, percent(reading.run.spec.holdout_share)
+        everyone += f" ({holdout.column}: {listing(holdout.values, 3)})" if holdout else f" (a random {part})"
     referred = int(view.referred.sum())
     answered, checked = view.size - referred, int((view.known & ~view.referred).sum())
     wrong = int(view.wrong.sum())
@@ -98,10 +102,11 @@ def key_figures(view: View) -> tuple[KeyFigure, ...]:
 
 
 def _worst_class(view: View) -> str:
-    """Where each class's coverage is fixed by construction, it is the one with the fewest answers."""
+    """Where every class reaches its level by construction, it is the one with the fewest right answers."""
     if len(view.by_class) < 2:
         return ""
-    if all(figure.by_construction for _, figure in view.by_class):
+    levels = view.own_levels()
+    if all(one.by_construction and one.value >= levels.get(name, view.level) for name, one in view.by_class):
         right = [
             (name, view.share(~view.referred & ~view.missed, members)) for name, members in view.class_members
         ]
