@@ -139,7 +139,7 @@ def test_a_recalibration_shows_before_and_after():
 def test_two_datasets_and_the_batches_of_one_end_with_a_verdict():
     moved = describe_comparisons([compare_datasets(cohort(60), cohort(40, seed=1, offset=5, prefix="N"))])
     assert moved.sections[-1].blocks[-1].title == "Verdict: the cohorts differ"
-    assert "within-sample ranks" in moved.sections[-1].blocks[-1].text
+    assert "check the units" in moved.sections[-1].blocks[-1].text
     batches = describe_comparisons(compare_batches(cohort(90), "site"))
     assert table(batches, "All comparisons").length == len(batches.sections) - 1 == 3
 
