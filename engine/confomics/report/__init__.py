@@ -12,6 +12,7 @@ from confomics.report.monitoring import describe_history
 from confomics.report.one_sample import describe_sample, sample_blocks
 from confomics.report.reading import Reading
 from confomics.report.sample_query import Query, Subset, answer_filters, rows_for, subsets
+from confomics.report.sections.summary import headline
 from confomics.report.side_by_side import describe_side_by_side
 from confomics.report.why import can_explain, contributions_table, explain_sample
 
@@ -33,6 +34,7 @@ __all__ = [
     "describe_sample",
     "describe_side_by_side",
     "explain_sample",
+    "headline",
     "predictions_table",
     "rows_for",
     "sample_blocks",

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from confomics.findings import counted
 from confomics.report.document import Report, Section
 from confomics.report.reading import Reading
+from confomics.report.sections.blocks import blocks_section
 from confomics.report.sections.coverage import coverage_section
 from confomics.report.sections.features import features_section
 from confomics.report.sections.matching import matching_section
@@ -24,6 +25,7 @@ SECTIONS: list[Callable[[Reading], Section | None]] = [
     summary_section,
     patients_section,
     performance_section,
+    blocks_section,
     added_value_section,
     learning_curve_section,
     sites_section,

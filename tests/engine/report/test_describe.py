@@ -68,7 +68,7 @@ def test_a_shift_opens_the_results_and_no_guarantee_is_printed_anywhere():
 
 def test_coverage_that_comes_from_withholding_says_so():
     report = describe(run_of("all withheld"))
-    assert "Coverage 100% counting 20 withheld" in words(report.sections[0].blocks)
+    assert "Coverage – nobody got an answer" in words(report.sections[0].blocks)
     warning, lead, *_ = report.section("coverage").blocks
     assert warning.title == "No guarantee"
     assert "includes 20 withheld samples" in lead.text

@@ -21,6 +21,7 @@ from confomics.report.export.records import (
 from confomics.report.kinds.view import View
 from confomics.report.picks import picks_are_guaranteed
 from confomics.report.reading import Reading
+from confomics.report.sections.blocks import blocks_record
 from confomics.report.sections.matching import matching_record
 from confomics.report.sections.panel import panel_record
 from confomics.report.sections.sites import sites_record
@@ -88,6 +89,7 @@ RECORDS: list[Callable[[Reading], Record]] = [
     _other_site,
     matching_record,
     worth_record,
+    blocks_record,
     panel_record,
     sites_record,
 ]

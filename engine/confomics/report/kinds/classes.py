@@ -126,7 +126,7 @@ class ClassView(View):
         return "was wrong" if count == 1 else "were wrong"
 
     def key_figures(self) -> list[KeyFigure]:
-        single, reasons = self.count("single"), {"uncertain": "uncertain", "none": "fit no label"}
+        single, reasons = self.count("single"), {"uncertain": "uncertain", "none": "with no label"}
         figures = [
             KeyFigure(
                 "Single answers",

@@ -1,5 +1,7 @@
 """The Summary section: what a reader must know if they read nothing else."""
 
+import math
+
 from confomics.findings import counted, listing, percent
 from confomics.report.document import (
     Block,
@@ -53,7 +55,7 @@ def summary_section(reading: Reading) -> Section:
     blocks: list[Block] = [
         *([state] if claim.status == "void" else []),
         *weakness_notices(reading),
-        Paragraph(sentences(plain_sentence(reading, view), sites_sentence(reading)), "lead"),
+        Paragraph(headline(reading), "lead"),
         KeyFigures(key_figures(view)),
         *([] if claim.status == "void" else [state]),
         *([before_and_after_table(reading)] if reading.before else []),
@@ -68,6 +70,10 @@ def summary_section(reading: Reading) -> Section:
     return Section(
         "summary", "Summary", tuple(blocks), tuple(notices_of([one for one in notes if not one.settings]))
     )
+
+
+def headline(reading: Reading) -> str:
+    return sentences(plain_sentence(reading, reading.leading), sites_sentence(reading))
 
 
 def plain_sentence(reading: Reading, view: View) -> str:
@@ -91,6 +97,8 @@ def plain_sentence(reading: Reading, view: View) -> str:
 def key_figures(view: View) -> tuple[KeyFigure, ...]:
     if not view.has_truth:
         return tuple(view.key_figures())
+    if view.count("withheld") == view.size:
+        return *view.key_figures(), KeyFigure("Coverage", math.nan, "share", "nobody got an answer")
     # Where withholding makes most of the coverage, that matters more than its interval.
     withheld = covered_by_withholding(view)
     note = (
