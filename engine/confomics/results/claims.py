@@ -1,6 +1,6 @@
 """What may be promised at a level. Every guarantee that is printed comes from here."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from confomics.findings import Finding, gravest_first, percent
 from confomics.results.conditions import Conditions, Status
@@ -20,8 +20,20 @@ class Claim:
 
 
 def findings_at(run: Run, level: float) -> tuple[Finding, ...]:
-    too_few = too_few_samples(run.plan, run.counts, level, evaluated=not isinstance(run, Prediction))
-    return gravest_first(filter(None, [too_few, *run.findings]))
+    """Where classes have their own levels, each pool has to support that of its class."""
+    promise, pools = run.plan.outcome.promise(run.spec, level, run.counts.class_calibrating), run.counts.pools
+    own = dict(promise.own_levels if promise.within else ())
+    levels = {pool: own.get(pool.name, max(own.values(), default=level)) for pool in pools}
+    too_few = (
+        too_few_samples(
+            run.plan,
+            replace(run.counts, pools=tuple(pool for pool in pools if levels[pool] == one)),
+            one,
+            evaluated=not isinstance(run, Prediction),
+        )
+        for one in sorted(set(levels.values()) or {level})
+    )
+    return gravest_first(filter(None, [*too_few, *run.findings]))
 
 
 def claim(run: Run, cohort: Cohort, level: float) -> Claim:
