@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLineEdit
 from confomics import AUTO, AnalysisSpec, Finding, counted, for_a_panel
 from confomics_desktop import recipes
 from confomics_desktop.desk import Desk
-from confomics_desktop.widgets.form import Fold, Form
+from confomics_desktop.widgets.form import Form
 from confomics_desktop.widgets.inputs import Choice
 from confomics_desktop.widgets.prompts import Prompt
 from confomics_desktop.widgets.text import Label
@@ -36,7 +36,7 @@ class PanelChoices:
             [(AUTO, "The recommended size"), *((str(size), counted(size, "feature")) for size in sizes)]
         )
         self.required, self.barred = (
-            QLineEdit(", ".join(names), placeholderText="Names or symbols, with commas between")
+            QLineEdit(", ".join(names), placeholderText="Optional: names or symbols, with commas")
             for names in (spec.required, spec.barred)
         )
         self.references = Choice(
@@ -48,10 +48,14 @@ class PanelChoices:
         )
         self.size.choose(self._spec.panel)
         self.references.choose(spec.reference_genes)
-        more = Form(_LABEL_WIDTH, required=self.required, barred=self.barred, reference_genes=self.references)
-        self.more = Fold("Required and barred features, reference genes", more)
-        self.more.toggle.setChecked(spec.panel is not None)
-        self.parts = [Label(_INTRODUCTION), Form(_LABEL_WIDTH, panel=self.size), self.more]
+        form = Form(
+            _LABEL_WIDTH,
+            panel=self.size,
+            required=self.required,
+            barred=self.barred,
+            reference_genes=self.references,
+        )
+        self.parts = [Label(_INTRODUCTION), form]
 
     def spec(self, features: tuple[str, ...]) -> AnalysisSpec:
         required, barred = (_names(box.text(), features) for box in (self.required, self.barred))

@@ -9,6 +9,7 @@ import pytest
 from confomics import AnalysisSpec, Refusal
 from confomics.conformal.calibration import Calibration
 from confomics.conformal.censored import KaplanMeier, concordances
+from confomics.methods.transductive import RefittingPredictor
 from confomics.outcomes import survival
 from confomics.outcomes.follow_up import Coding
 from confomics.outcomes.survival import EVENT, EVENT_FREE, LOST, Survival
@@ -88,15 +89,17 @@ def patients(random, size, informative=False, prefix="S"):
     true = random.exponential(np.exp(-risk))
     leaves = random.uniform(0.3, 6, size)
     if informative:
-        leaves = np.where((true < HORIZON) & (risk < 0) & (random.random(size) < 0.85), 0.7 * true, 2 + leaves)
+        leaves = np.where(
+            (true < HORIZON) & (risk < 0.6) & (random.random(size) < 0.85), 0.7 * true, 2 + leaves
+        )
     return dataset(values, prefix, t=np.minimum(true, leaves).round(5), died=1 * (true <= leaves)), true
 
 
-def fresh_coverage(method, informative, cohorts, fresh, **settings):
+def fresh_coverage(method, informative, cohorts, fresh, size=70, **settings):
     """Of those with the event, of the others, and of the lower bound, each with its standard error."""
     random, shares = np.random.default_rng(0), []
     for seed in range(cohorts):
-        (training, _), (new, true) = patients(random, 70, informative), patients(random, fresh, prefix="N")
+        (training, _), (new, true) = patients(random, size, informative), patients(random, fresh, prefix="N")
         spec = AnalysisSpec(
             "t",
             event="died",
@@ -122,8 +125,6 @@ def fresh_coverage(method, informative, cohorts, fresh, **settings):
 
 
 def final_predictor(proposal, problem):
-    from confomics.methods.transductive import RefittingPredictor
-
     if not proposal.plan.method.leaves_one_out:
         return proposal.plan.method.final(problem, proposal.splits, SILENT)
     plain = problem.fit(proposal.study.drawn, SILENT)
@@ -140,10 +141,11 @@ def test_fresh_patients_reach_the_level(method, fresh, informative):
 
 
 def test_dropping_the_lost_fails_under_informative_dropout(monkeypatch):
+    assert fresh_coverage("inductive", True, 25, 100, size=200)[0][EVENT] > LEVEL
     monkeypatch.setattr(
         survival, "worst_case_p", lambda stranger, known, lost, own: (own + stranger) / (own + known)
     )
-    share, error = fresh_coverage("inductive", True, 25, 100)
+    share, error = fresh_coverage("inductive", True, 25, 100, size=200)
     assert share[EVENT] < LEVEL - 2.5 * error[EVENT]
 
 

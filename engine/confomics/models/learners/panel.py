@@ -21,7 +21,7 @@ from confomics.models.recipe import numbered
 from confomics.models.targets import SurvivalTarget, Target
 
 SIZES = (1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 70, 100)
-_FEWEST_WITH_A_REFERENCE = 3
+_FEWEST_WITH_A_REFERENCE = 2
 _USUAL_REFERENCES = -1  # One for every five features, and at most three.
 
 
@@ -135,7 +135,7 @@ class Panel(Learner):
 
     def references(self, ranking: Ints, size: int) -> Ints:
         asked, size = self.recipe.whole("references"), min(size, len(ranking))
-        count = min(3, (size + 2) // 5) if asked == _USUAL_REFERENCES else asked
+        count = min(3, (size + 3) // 5) if asked == _USUAL_REFERENCES else asked
         count = max(0, min(count, size - max(1, len(self._required))))
         return self._stable[~np.isin(self._stable, ranking[: size - count])][:count]
 
