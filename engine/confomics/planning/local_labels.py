@@ -1,7 +1,7 @@
 """How many local samples an adoption takes, and what each of them is used for."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import count
 
@@ -9,9 +9,11 @@ import numpy as np
 
 from confomics.arrays import Ints
 from confomics.conformal.ranks import exact
-from confomics.findings import counted, percent
+from confomics.findings import Finding, counted, percent
 from confomics.methods import INDUCTIVE
 from confomics.results.model import Model
+from confomics.results.plan import Counts, Plan
+from confomics.results.support import class_support, shortfalls, small_classes
 from confomics.shift.alignment import FEWEST_TO_ALIGN
 from confomics.shift.refinement import FEWEST_TO_TUNE
 from confomics.study.spec import AnalysisSpec
@@ -126,9 +128,27 @@ def label_goals(spec: AnalysisSpec, sizes: tuple[int, ...]) -> list[LabelGoal]:
     ]
     if sizes:
         rarest = max(1, min(sizes)) / sum(sizes)
-        note = f"About, at these class shares: {needed} of each class have to calibrate."
-        goals.append(LabelGoal("A guarantee for each class", _to_leave(math.ceil(needed / rarest)), note))
+        note = f"If you ask for it, and at these class shares: it takes {needed} of each class."
+        patients = max(math.ceil(needed / rarest), needed * len(sizes) + _ENOUGH_TO_ALIGN)
+        goals.append(LabelGoal("A guarantee for each class", patients, note))
     return sorted(goals, key=lambda one: one.patients)
+
+
+def small_local_classes(spec: AnalysisSpec, plan: Plan, counts: Counts) -> list[Finding]:
+    """Those who align do not calibrate, so a class can fall short although it has enough patients."""
+    found, needed = small_classes(spec, plan, counts), calibrators_needed(spec.confidence)
+    if not found:
+        return []
+    short = [
+        (name, size) for name, size in zip(plan.classes, counts.class_patients, strict=True) if size < needed
+    ]
+    remedy = "Adopt again and ask for a guarantee for each class."
+    if short:
+        remedy = (
+            f"To ask for a guarantee for each class, label {needed} in each: {shortfalls(short, needed)}."
+        )
+    message = found[0].message.removesuffix(f" {class_support(spec, plan, counts)}")
+    return [replace(found[0], message=message, remedy=remedy, settings=("each_class",))]
 
 
 def local_support(model: Model) -> str:

@@ -16,9 +16,15 @@ from confomics.models.scaling import standardise
 from confomics.models.targets import relevance
 from confomics.outcomes.evidence import Evidence, gathered
 from confomics.outcomes.kind import Room
+from confomics.outcomes.scorer import Scorer
 from confomics.planning.conditions import separate_patients, unconfounded
 from confomics.planning.counting import class_sizes, recount
-from confomics.planning.local_labels import calibrators_needed, label_goals, local_support
+from confomics.planning.local_labels import (
+    calibrators_needed,
+    label_goals,
+    local_support,
+    small_local_classes,
+)
 from confomics.planning.own_model import seen_locally
 from confomics.progress import SILENT, Progress
 from confomics.results.calibrators import Calibrators, keep_calibrators
@@ -27,7 +33,6 @@ from confomics.results.features import FeatureUse
 from confomics.results.model import Model, PatientData, model_id
 from confomics.results.plan import Counts, Plan
 from confomics.results.runs import Adoption, Cohort
-from confomics.results.support import small_classes
 from confomics.shift.reference import make_reference
 from confomics.shift.unmeasured import on_measured
 from confomics.study.encoding import Encoding
@@ -72,6 +77,7 @@ def adopt(model: Model, dataset: Dataset, use: AdoptSpec = _USUAL, progress: Pro
     adopted = _model(site, use, encoding, plan, problem, predictor, tested)
     model.predictor.verify(model.plan.outcome, progress)
     before = new_cohort(site.seen_by_parent, rows, False, progress.part(0.4, 0.9)).cohort
+    before = replace(before, shift=before.shift and replace(before.shift, new_name="Local samples"))
     local = Intake(adopted, study.spec, matching, study.samples, fitter.values, site.seen_by_parent.findings)
     parts = [labelled_cohort(local, rows, study.drawn, Repeat(tested, problem.patients[rows]))]
     if len(unknown):
@@ -85,7 +91,8 @@ def adopt(model: Model, dataset: Dataset, use: AdoptSpec = _USUAL, progress: Pro
 def check_adoption(model: Model, dataset: Dataset, use: AdoptSpec) -> tuple[Finding, ...]:
     """What an adoption would do with these samples, or a refusal. Nothing is fitted."""
     site = local_site(model, dataset, use)
-    plan = Finding("adoption-plan", "info", site.plan_words)
+    spared = len(site.split.aligning) or use.frozen or model.spec.own_scores
+    plan = Finding("adoption-plan", "info", site.plan_words, "" if spared else local_support(model))
     calibrating = len(np.unique(site.study.samples.patients[site.split.calibrating]))
     if (lacking := calibrators_needed(model.spec.highest_level) - calibrating) > 0:
         message = f"{site.plan_words} That is {lacking:,} too few, so the model may rule nothing out."
@@ -170,8 +177,7 @@ def _model(
 ) -> Model:
     parent, study, values = site.seen_by_parent.model, site.study, problem.values
     rows, counts = np.sort(study.labelled), _counts(site, plan)
-    shown, feature_use = _shown(site, values)
-    outdated = small_classes(parent.spec, parent.plan, parent.counts)
+    shown, feature_use = _shown(site, values, predictor)
     local = encoding.match(study.dataset).values(np.arange(len(encoding.features)))[rows]
     seen = _seen(site, encoding, values, shown)
     calibrating = places(study.drawn, site.split.calibrating) if len(study.drawn) == len(rows) else None
@@ -195,8 +201,8 @@ def _model(
         shown=shown,
         feature_use=feature_use,
         findings=(
-            *(one for one in parent.findings if one not in outdated),
-            *small_classes(study.spec, plan, counts),
+            *(one for one in parent.findings if one.code != "small-classes"),
+            *small_local_classes(study.spec, plan, counts),
         ),
         patient_data=PatientData(
             seen, calibrating, None, None, _calibrators(site, encoding, problem, predictor)
@@ -231,17 +237,29 @@ def _counts(site: LocalSite, plan: Plan) -> Counts:
     )
 
 
-def _shown(site: LocalSite, values: Matrix) -> tuple[Ints, tuple[FeatureUse, ...]]:
+def _shown(
+    site: LocalSite, values: Matrix, predictor: CalibratedPredictor
+) -> tuple[Ints, tuple[FeatureUse, ...]]:
     """The parent's leading features that the site measures, with the local patients' usual values."""
     parent, study, measured = site.seen_by_parent.model, site.study, site.measured_columns
     shown = places(np.flatnonzero(measured), parent.shown[measured[parent.shown]])
     uses = (use for use, column in zip(parent.feature_use, parent.shown, strict=True) if measured[column])
     local, strata = values[np.ix_(study.labelled, shown)], study.strata[study.labelled]
     quantiles = np.array([_quantiles(local[strata == one]) for one in range(len(study.outcome.classes) or 1)])
+    turned = _is_reversed(predictor.plain) != _is_reversed(parent.predictor.plain)
+    clinical = {name for one in parent.encoding.covariates for name in one.names}
     return shown, tuple(
-        replace(use, quantiles=tuple(map(tuple, quantiles[:, :, place].tolist())))
+        replace(
+            use,
+            quantiles=tuple(map(tuple, quantiles[:, :, place].tolist())),
+            effect=-use.effect if use.effect and turned and use.name not in clinical else use.effect,
+        )
         for place, use in enumerate(uses)
     )
+
+
+def _is_reversed(fit: Scorer) -> bool:
+    return bool((fit.pipeline.main.scaler.deviation < 0).any())
 
 
 def _seen(site: LocalSite, encoding: Encoding, values: Matrix, shown: Ints) -> Sketch:

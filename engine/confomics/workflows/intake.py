@@ -179,7 +179,7 @@ def take_in(model: Model, dataset: Dataset, use: UseSpec = AS_IT_IS, progress: P
         raise Refusal(
             "missing-features",
             f"The model needs {counted(len(lack.names), 'feature')} that “{dataset.name}” lacks or holds no "
-            f"value for: {listing(lack.names, 20)}.",
+            f"value for: {listing(lack.names, 20 if len(lack.names) <= 20 else 5)}.",
             _RUN_AGAIN if any(map(numbered_repeats(model.features).__contains__, lack.names)) else WAYS_ON,
         )
     spec, findings = local_spec(model, dataset, use)

@@ -42,7 +42,7 @@ _WIDE, _ONE_IN = 100, 10
 _MOST_WEIGHT_ON_TRUST = 0.25
 _TOO_WEAK, _WORTH_FEARING = 0.25, 0.15
 _MOST_BLOCKS_IN_EVERY_MIX = 4
-WAYS_ON = "Add them to the file, adopt the model on what this site measures, or make a panel."
+WAYS_ON = "Add them to the file, or adopt the model on labelled samples with what this site measures."
 
 
 @dataclass(frozen=True, eq=False)

@@ -31,6 +31,11 @@ class AdoptSpec(UseSpec):
         "You vouch that the model's features were chosen without the outcomes of these local samples. For "
         "the scores of your own model, you vouch that it never saw these patients.",
     )
+    each_class: bool = option(
+        False,
+        "Guarantee each class",
+        "Keeps enough patients of every class to calibrate, even if fewer are then left to align.",
+    )
     no_batches: bool = option(
         False,
         "No column of these samples is a batch",
@@ -157,7 +162,7 @@ def _local_study(data: Intake, use: AdoptSpec) -> Study:
             "Name their patient column, or “none” if each sample is a different patient.",
             ("patient",),
         )
-    truth = data.samples.truth
+    spec, truth = replace(spec, guarantee="per-class") if use.each_class else spec, data.samples.truth
     groups = find_groups(dataset, spec, truth.eligible)
     labelled, unlabelled = (
         in_id_order(dataset, truth.eligible & part) for part in (truth.labelled, ~truth.labelled)

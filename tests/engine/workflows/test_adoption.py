@@ -102,6 +102,7 @@ def test_ct_values_are_reversed_and_others_are_not(random, classes):
     for site, falls in ((as_ct, True), (elsewhere, False)):
         adopted, new = adopt(model, site(random, 30, classes, "L")).model, site(random, 100, classes, "N")
         assert ("reversed" in adopted.plan.reason) == falls
+        assert (adopted.feature_use[0].effect == -model.feature_use[0].effect) == falls
         truth = [float(text.split()[-1]) for text in new.annotations["y"]]
         assert np.corrcoef(later(adopted, new).prediction, truth)[0, 1] > 0.75
     forced = adopt(model, as_ct(random, 30, classes, "L"), AdoptSpec(direction="same"))
@@ -168,12 +169,17 @@ def test_unlabelled_samples_align_when_labels_are_scarce(random):
 
 
 def test_a_small_class_keeps_its_calibrators_under_a_guarantee_for_each(random):
-    model, local = parent(random, guarantee="per-class"), elsewhere(random, 60, prefix="L")
+    model, local = parent(random), elsewhere(random, 60, prefix="L")
     labels = np.array(local.annotations["y"])
     rows = np.concatenate(
         [np.flatnonzero(labels == name)[:size] for name, size in (("class 0", 10), ("class 1", 20))]
     )
-    assert adopt(model, local.take_samples(rows)).model.counts.class_calibrating == (10, 10)
+    [told] = (
+        one for one in adopt(model, local.take_samples(rows)).model.findings if one.code == "small-classes"
+    )
+    assert told.settings == ("each_class",)
+    adopted = adopt(model, local.take_samples(rows), AdoptSpec(each_class=True)).model
+    assert (adopted.counts.class_calibrating, adopted.plan.outcome.guarantee) == ((10, 10), "per-class")
 
 
 def test_adoption_says_how_many_are_needed(random):
@@ -274,3 +280,18 @@ def test_ordered_classes_are_adopted(random):
     found = later(adopt(model, graded(as_ct(random, 90, 0, "L"))).model, new)
     assert found.covered.mean() > 0.82 and accuracy(found, new) > 0.62
     assert not (found.regions == [True, False, True]).all(axis=1).any()
+
+
+def test_a_confounded_model_stays_void_and_local_batches_can_be_vouched_for(random):
+    def plated(data):
+        return annotated(data, plate=[f"P{text[-1]}" for text in data.annotations["y"]])
+
+    spec, local = AnalysisSpec("y", confidence=0.9, fixed_panel=True), elsewhere(random, 40, prefix="L")
+    confounded, sound = (
+        analyse(data, spec).model for data in (plated(at_home(random, 60)), at_home(random, 60))
+    )
+    vouching = AdoptSpec(fixed_panel=True, no_batches=True)
+    adopted = shareable(adopt(shareable(confounded), local, vouching).model)
+    assert predict(adopted, elsewhere(random, 20, prefix="N")).cohorts[0].conditions.status == "void"
+    assert adopt(sound, plated(local)).model.conditions.unconfounded.finding.settings == ("no_batches",)
+    assert adopt(sound, plated(local), vouching).model.conditions.status == "guaranteed"

@@ -173,3 +173,15 @@ def test_a_refitting_model_and_its_file_answer_without_a_block(random, tmp_path)
         run = predict(one, later.take_features(np.arange(20, 40)))
         assert run.cohorts[0].conditions.same_meaning.state == "established"
         assert read(run, "new").covered.mean() > 0.75
+
+
+def test_features_that_only_their_order_told_apart_are_never_paired(random):
+    """Release 0.1.0 named repeats so, and its models keep those names."""
+
+    def named(data, *names):
+        return replace(data, features=(*names, *data.features[len(names) :]))
+
+    model = trained(named(cohort(random, 40, 20), "TP53", "TP53 (2)"))
+    for names in (("TP53", "other"), ("TP53 (highest of 2)", "TP53 (2nd highest of 2)")):
+        with pytest.raises(Refusal, match=r"“TP53”, “TP53 \(2\)”.* by their order"):
+            predict(model, named(cohort(random, 3, 20, prefix="N"), *names))

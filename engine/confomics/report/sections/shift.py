@@ -28,10 +28,10 @@ from confomics.shift.comparison import Comparison
 def shift_section(reading: Reading) -> Section:
     compared = [each for each in reversed(reading.views) if each.cohort.name != "labelled"]
     blocks = [block for each in compared for block in _against_training(reading, each)]
-    details = [block for each in compared for block in _details(each, each.cohort.shift)]
+    details = [block for each in compared for block in _details(reading, each)]
     if reading.before:
-        blocks = [*_recalibration(reading, reading.before.cohort.shift), *blocks]
-        details = [*_details(reading.views[0], reading.before.cohort.shift), *details]
+        blocks = [recalibration_verdict(reading), *before_and_after_blocks(reading), *blocks]
+        details = [*_against_parent(reading.views[0], reading.before.cohort.shift), *details]
     elif not compared:
         blocks += [
             Paragraph("No new samples were compared with these.", "lead"),
@@ -65,16 +65,22 @@ def _against_training(reading: Reading, view: View) -> list[Block]:
                 f"patients then count as {number(cohort.effective_size)}, the effective sample size."
             )
         )
-    return [*blocks, *_external_validation(reading, view)] if view.has_truth else blocks
+    return blocks
 
 
-def _details(view: View, shift: Comparison | None) -> list[Block]:
+def _details(reading: Reading, view: View) -> list[Block]:
+    blocks = _external_validation(reading, view) if view.has_truth else []
+    if shift := view.cohort.shift:
+        blocks += [Heading(f"More on the shift test: {view.title.lower()}")]
+        blocks += comparison_details(shift, _rows_of(view, shift))
+    return blocks
+
+
+def _against_parent(view: View, shift: Comparison | None) -> list[Block]:
     if shift is None:
         return []
-    return [
-        Heading(f"More on the shift test: {view.title.lower()}"),
-        *comparison_details(shift, _rows_of(view, shift)),
-    ]
+    rows, heading = _rows_of(view, shift), Heading("Local samples against the parent's training data")
+    return [heading, *comparison_blocks(shift, rows), *comparison_details(shift, rows)]
 
 
 def _rows_of(view: View, shift: Comparison) -> Ints:
@@ -159,11 +165,3 @@ def _verdict(reading: Reading, view: View, reference: str) -> Notice:
         )
         return Notice("info", "Verdict: the cohort was not tested", f"{text}{seen} {step}")
     return Notice("info", "Verdict: no shift was found", f"{NOT_PROOF}{seen} {step}")
-
-
-def _recalibration(reading: Reading, shift: Comparison | None) -> list[Block]:
-    blocks = [recalibration_verdict(reading), *before_and_after_blocks(reading)]
-    if shift:
-        blocks += [Heading("Local samples against the parent's training data")]
-        blocks += comparison_blocks(shift, _rows_of(reading.views[0], shift))
-    return blocks
