@@ -80,6 +80,7 @@ def write_results(
     behind: tuple[Model, Sequence[Dataset]] | None = None,
 ) -> None:
     # Qt is slow to import, and a refused input should not wait for it.
+    from confomics.report import Reading, headline
     from confomics_desktop.renderers.outputs import write_outputs
 
     terminal, names = args.terminal, WITH_MODEL if model else RESULT_FILES
@@ -94,6 +95,7 @@ def write_results(
         # What was found unasked can be overruled, and a guessed match should be checked.
         if finding.severity != "info" or finding.settings or finding.code == "inexact-ids":
             terminal.warn(finding)
+    terminal.say(headline(Reading(run)))
     terminal.say(claim(run, run.cohort("new") or run.cohorts[0], level).text)
     terminal.say(f"Wrote {', '.join(written)} in {args.out}")
     if PATIENT_DATA_FILE in written:
