@@ -35,7 +35,9 @@ class SeveralTarget(Target):
 
     @cached
     def deviations(self) -> Floats:
-        deviations = self._root_mean_square(self.values - self.centres)
+        deviations = np.sqrt(
+            np.nansum(np.square(self.values - self.centres), axis=0) / self.measured.sum(axis=0).clip(1)
+        )
         return np.where(deviations > 0, deviations, 1.0)
 
     @cached
@@ -79,15 +81,15 @@ class SeveralTarget(Target):
         return (axes[:, :count].T / np.sqrt(among.sum())).astype(np.float32)
 
     def usual_errors(self, outputs: Floats) -> Floats:
-        """Of each outcome. A few lucky rows must not make one seem much surer than the others."""
-        shares, known = (
-            self._root_mean_square(self.values - outputs) / self.deviations,
-            self.measured.sum(axis=0),
+        """Of each outcome. The worst of many errors lies in the tails, so those then count for more."""
+        power, errors = (
+            np.clip(np.log(len(self.centres)), 2, 4),
+            np.abs(self.values - outputs) / self.deviations,
         )
-        return self.deviations * np.sqrt((known * shares**2 + 1) / (known + 1))
-
-    def _root_mean_square(self, errors: Floats) -> Floats:
-        return np.sqrt(np.nansum(np.square(errors), axis=0) / self.measured.sum(axis=0).clip(1))
+        # One more row of the usual size, so that a few lucky ones do not make an outcome seem sure.
+        return self.deviations * (
+            (np.nansum(errors**power, axis=0) + 1) / (self.measured.sum(axis=0) + 1)
+        ) ** (1 / power)
 
 
 def filled(centred: Floats) -> Floats:
