@@ -176,7 +176,7 @@ def as_dataset(part: Part, name: str, sources: tuple[Source, ...], options: Read
                 "warning",
                 "Some sample ids occur more than once, and the repeats were numbered: "
                 f"{listing(repeated_samples)}.",
-                f"If they are the same patient, choose “{ID_AS_TYPED}” as the patient column.",
+                "An analysis counts them as one patient. If they are different people, give each an id.",
             )
         )
     if not part.has_ids and names.is_counter(samples):

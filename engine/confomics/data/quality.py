@@ -47,7 +47,7 @@ def _odd_samples(dataset: Dataset) -> Iterator[Finding]:
             "empty-samples",
             "warning",
             f"There are no values at all for {listing([dataset.samples[row] for row in empty])}.",
-            "Nothing can be learnt from such a sample. Check the export, or leave it out with a subset.",
+            "An analysis learns nothing from such a sample, and leaves it out. Check the export.",
         )
     if groups := [" = ".join(dataset.samples[row] for row in rows[:5]) for rows in dataset.copies]:
         yield Finding(
