@@ -2,8 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from itertools import chain, compress, filterfalse, islice
 
 import numpy as np
 
@@ -19,12 +20,14 @@ from confomics.data.readers.layout import Layout
 from confomics.data.readers.numbers import RowParser
 from confomics.data.readers.part import Part, infinities
 from confomics.data.readers.set_aside import left_out
-from confomics.data.readers.vendor import Reading, matching
+from confomics.data.readers.source import Line
+from confomics.data.readers.vendor import Aside, Reading, matching
 from confomics.findings import Finding, Refusal
 
-Cells = Sequence[Sequence[str]]  # By column of the file.
+Cells = Sequence[list[str]]  # By column of the file.
 
 _CELLS_AT_ONCE, _BYTES_PER_LINE = 100_000, 60
+_BETWEEN = "\x01"  # No table holds this character.
 _OF_FEATURES = names.ABOUT_FEATURES | {"assay", "assaytype", "lod", "missingfreq", "panel", "pggenes"}
 
 
@@ -34,35 +37,36 @@ class _Axis:
     def __init__(self, keys: list[int], describing: Sequence[int], joined: Sequence[int] = ()) -> None:
         self._keys = keys
         self._places: dict[tuple[str, ...], int] = {}
-        self._facts: dict[int, dict[int, str]] = {at: {} for at in describing if at != keys[0]}
+        self._typed: dict[str, int] = {}
+        self._facts: dict[int, list[str]] = {at: [] for at in describing if at != keys[0]}
         self._joined: dict[int, dict[tuple[int, str], None]] = {at: {} for at in joined}
 
     def __len__(self) -> int:
         return len(self._places)
 
     def add(self, cells: Cells) -> Ints:
-        typed = list(zip(*(cells[at] for at in self._keys), strict=True))
-        place = {
-            key: self._places.setdefault(tuple(map(clean, key)), len(self._places))
-            for key in dict.fromkeys(typed)
-        }
-        places = list(map(place.__getitem__, typed))
+        keys = [cells[at] for at in self._keys]
+        typed = keys[0] if len(keys) == 1 else list(map(_BETWEEN.join, zip(*keys, strict=True)))
+        known = len(self)
+        for key in filterfalse(self._typed.__contains__, dict.fromkeys(typed)):
+            self._typed[key] = self._places.setdefault(tuple(map(clean, key.split(_BETWEEN))), len(self))
+        places = list(map(self._typed.__getitem__, typed))
+        rows = np.array(places)
+        new = np.flatnonzero(rows >= known)
+        firsts = new[np.unique(rows[new], return_index=True)[1]].tolist()
         for at, facts in list(self._facts.items()):
-            if any(
-                facts.setdefault(row, cell) != cell for row, cell in set(zip(places, cells[at], strict=True))
-            ):
+            facts += map(cells[at].__getitem__, firsts)
+            if list(map(facts.__getitem__, places)) != cells[at]:
                 del self._facts[at]
         for at, pairs in self._joined.items():
             pairs.update(dict.fromkeys(zip(places, cells[at], strict=True)))
-        return np.array(places)
+        return rows
 
     def names(self) -> list[str]:
         return [key[0] for key in self._places]
 
     def columns(self) -> dict[int, tuple[str, ...]]:
-        found = {
-            at: tuple(clean(facts[row]) for row in range(len(self))) for at, facts in self._facts.items()
-        }
+        found = {at: tuple(map(clean, facts)) for at, facts in self._facts.items()}
         for at, pairs in self._joined.items():
             each = defaultdict(list)
             for row, cell in pairs:
@@ -85,7 +89,9 @@ class Pivot:
         )
         self._features = _Axis([self._feature, *matching(vendor.feature_parts, headings)], text)
         self._parser = RowParser(layout.style, (*options.missing, *vendor.missing))
-        self._rules = [(rule, at) for rule in vendor.aside for at in matching(rule.column, headings)[:1]]
+        self._rules = [
+            (rule, at, _test_of(rule)) for rule in vendor.aside for at in matching(rule.column, headings)[:1]
+        ]
         self._aside: dict[str, dict[str, None]] = defaultdict(dict)
         self.notes: list[list[str]] = []  # The first lines that name no sample or no feature.
 
@@ -128,43 +134,54 @@ class Pivot:
 
     def _chunks(self) -> Iterator[tuple[list[int], Cells]]:
         table, header = self._table, self._layout.header
-        width = len(header.names)
         lines = chain((line for line in table.head if line[0] > header.line), table.rest)
-        while chunk := list(islice(lines, max(1, _CELLS_AT_ONCE // width))):
-            rows = []
-            for number, line in chunk:
-                cells = split(line, table.separator)
-                given = len(cells)
-                if given != width:
-                    cells += [""] * (width - given)
-                sample = cells[self._sample].strip()
-                if not sample or not cells[self._feature].strip() or (is_comment(line) and given < width):
-                    self.notes += [cells] * (len(self.notes) < 100)
-                elif (given < width and not self._layout.trimmed) or (
-                    given > width and extent(cells) > width
-                ):
-                    raise ragged(table, number, given, width)
-                elif sample != header.names[self._sample]:
-                    rows.append((number, cells))
-            if rows := self._kept(rows):
-                yield [number for number, _ in rows], list(zip(*(cells for _, cells in rows), strict=False))
+        while chunk := list(islice(lines, max(1, _CELLS_AT_ONCE // len(header.names)))):
+            numbers, cells = self._kept(*(self._at_once(chunk) or self._line_by_line(chunk)))
+            if numbers:
+                yield numbers, cells
 
-    def _kept(self, rows: list[tuple[int, list[str]]]) -> list[tuple[int, list[str]]]:
-        for rule, at in self._rules:
-            hits = {
-                cell for cell in {cells[at] for _, cells in rows} if re.match(rule.cell, clean(cell), re.I)
-            }
+    def _at_once(self, chunk: list[Line]) -> tuple[list[int], Cells] | None:
+        """None unless every line is whole, which a mark after each one shows, and names what it should."""
+        separator, headings = self._table.separator, self._layout.header.names
+        step, end = len(headings) + 1, f"{separator}{_BETWEEN}"
+        flat = split(f"{end}{separator}".join([line for _, line in chunk]) + end, separator)
+        if len(flat) != step * len(chunk) or flat[step - 1 :: step].count(_BETWEEN) != len(chunk):
+            return None
+        cells = [flat[at::step] for at in range(step - 1)]
+        samples, features = (set(map(str.strip, set(cells[at]))) for at in (self._sample, self._feature))
+        if "" in features or not samples.isdisjoint(("", headings[self._sample])):
+            return None
+        return [number for number, _ in chunk], cells
+
+    def _line_by_line(self, chunk: list[Line]) -> tuple[list[int], Cells]:
+        table, headings = self._table, self._layout.header.names
+        width, numbers, rows = len(headings), [], []
+        for number, line in chunk:
+            cells = split(line, table.separator)
+            given = len(cells)
+            cells += [""] * (width - given)
+            sample = cells[self._sample].strip()
+            if not sample or not cells[self._feature].strip() or (is_comment(line) and given < width):
+                self.notes += [cells] * (len(self.notes) < 100)
+            elif (given < width and not self._layout.trimmed) or (given > width and extent(cells) > width):
+                raise ragged(table, number, given, width)
+            elif sample != headings[self._sample]:
+                numbers.append(number)
+                rows.append(cells)
+        return numbers, [[cells[at] for cells in rows] for at in range(width)]
+
+    def _kept(self, numbers: list[int], cells: Cells) -> tuple[list[int], Cells]:
+        for rule, at, applies in self._rules:
+            hits = set(filter(applies, set(cells[at])))
             if not hits:
                 continue
-            named = self._sample if rule.axis == "samples" else self._feature
-            kept = []
-            for row in rows:
-                if row[1][at] in hits and (name := clean(row[1][named])) not in self._options.measurements:
-                    self._aside[rule.what][name] = None
-                else:
-                    kept.append(row)
-            rows = kept
-        return rows
+            named = cells[self._sample if rule.axis == "samples" else self._feature]
+            kept = [True] * len(numbers)
+            for line in compress(range(len(numbers)), map(hits.__contains__, cells[at])):
+                if (name := clean(named[line])) not in self._options.measurements:
+                    self._aside[rule.what][name], kept[line] = None, False
+            numbers, cells = list(compress(numbers, kept)), [list(compress(it, kept)) for it in cells]
+        return numbers, cells
 
     def _values(self, numbers: list[int], cells: Cells) -> Matrix:
         column, quantity = cells[self._value], self._reading.quantity
@@ -221,6 +238,10 @@ class Pivot:
             {header.title(at): cells for at, cells in of_samples.items()},
             {header.title(at): cells for at, cells in of_features.items()},
         )
+
+
+def _test_of(rule: Aside) -> Callable[[str], bool]:
+    return cache(lambda cell: bool(re.match(rule.cell, clean(cell), re.IGNORECASE)))
 
 
 def _runs_apart(rows: Ints, columns: Ints, width: int) -> tuple[Ints, Ints]:

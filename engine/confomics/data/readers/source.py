@@ -21,7 +21,7 @@ from confomics.progress import Progress
 
 Line = tuple[int, str]  # Its number in the file, from 1, and its text.
 
-_BLOCK, _START = 2**18, 1024
+_BLOCK, _START, _SHORT_LINE = 2**18, 1024, 600
 _PACKERS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\x1f\x8b": gzip.open,
     b"BZh91AY": bz2.open,
@@ -61,6 +61,10 @@ class OpenFile:
                 if pieces:
                     line, pieces, length = "".join([*pieces, line]), [], 0
                 yield number, line
+                if len(line) < _SHORT_LINE and (last_end := text.rfind("\n", start)) >= 0:
+                    short, start = text[start:last_end].split("\n"), last_end + 1
+                    yield from enumerate(short, number + 1)
+                    number += len(short)
             pieces.append(text[start:])
             length += len(text) - start
             if length > limits.LONGEST_LINE:
