@@ -7,12 +7,14 @@ import hashlib
 import io
 import json
 import random
+import shutil
+import sqlite3
 import subprocess
 import sys
 import tempfile
 import time
 from collections import Counter
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from confomics.storage import chunks
@@ -21,6 +23,7 @@ from confomics.storage.project import Project
 from confomics.storage.schemas import CONTENTS
 
 STEPS = ("importing", "saving data", "running", "saving results", "deleting", "saving as")
+FORMAT_1 = Path(__file__).parents[2] / "fixtures" / "format_1" / "study.confomics"
 
 
 def digest(kind, content):
@@ -114,6 +117,17 @@ def kill_with_children(worker):
     worker.wait()
 
 
+def kill_in_format_1(folder, delay):
+    """While the first entry of a later format is added to a project that version 0.1.0 saved."""
+    path = Path(shutil.copyfile(FORMAT_1, folder / "study.confomics"))
+    with Project.open(path) as project:
+        before = state_of(project)
+    found, cut_short, _ = kill_once(folder, "later", before, "saving data", delay)
+    with closing(sqlite3.connect(path)) as connection:
+        assert (connection.execute("PRAGMA user_version").fetchone()[0] == 1) == (found == before)
+    return f"{cut_short}, in format 1"
+
+
 def kill_often(folder, kills, seed):
     """How often each step was cut short."""
     from tests.engine.storage.content import cohort
@@ -135,6 +149,8 @@ def kill_often(folder, kills, seed):
             folder, f"round {number}", state, step, chance.random() * seconds[step]
         )
         tally[cut_short] += 1
+    for _ in range(kills // len(STEPS)):
+        tally[kill_in_format_1(folder, chance.random() * seconds["saving data"])] += 1
     return tally
 
 

@@ -5,6 +5,9 @@ import lzma
 from pathlib import Path
 
 import numpy as np
+import pytest
+
+from confomics.report import Reading, summary_record
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
 
@@ -43,3 +46,22 @@ def assert_answers(run, cohorts):
             assert answers.kind.tolist() == expected[level]["kind"]
             for part in expected[level].keys() - {"kind"}:
                 assert_close(getattr(answers, part), expected[level][part])
+
+
+def figures(record, path=()):
+    """Every number of a summary, by its path."""
+    if isinstance(record, dict | list):
+        items = record.items() if isinstance(record, dict) else enumerate(record)
+        return {at: one for key, part in items for at, one in figures(part, (*path, key)).items()}
+    return {path: record} if type(record) in (int, float) else {}
+
+
+def assert_figures(run, summary, without=()):
+    found = figures(summary_record(Reading(run)))
+    kept = {key: summary[key] for key in summary.keys() - {"settings", "requested"}}
+    expected = {
+        path: value
+        for path, value in figures(kept).items()
+        if not any(set(one) <= set(path) for one in without)
+    }
+    assert {path: found.get(path) for path in expected} == pytest.approx(expected, rel=1e-4, abs=1e-6)

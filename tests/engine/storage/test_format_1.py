@@ -8,16 +8,27 @@ from contextlib import closing
 import numpy as np
 import pytest
 
+from confomics.report import describe, describe_model
 from confomics.results.claims import claim
 from confomics.storage.model_file import load_model
 from confomics.storage.project import Project
 from confomics.workflows.predict import predict
 from tests.engine.storage.content import cohort, refusal_code
-from tests.engine.storage.released import FIXTURES, assert_answers, assert_close, named, recorded, unpacked
+from tests.engine.storage.released import (
+    FIXTURES,
+    assert_answers,
+    assert_close,
+    assert_figures,
+    named,
+    recorded,
+    unpacked,
+)
 
 FOLDER = FIXTURES / "format_1"
 EXPECTED = recorded(FOLDER / "every_kind.json.xz")
 FIRST_EXPECTED = json.loads((FOLDER / "expected.json").read_text())
+# Columns that the user did not choose stay out of exports, and a count that is capped has no interval.
+NO_LONGER_GIVEN = [["coverage_by_annotation"], ["error_among_single", "low"], ["error_among_single", "high"]]
 
 
 @pytest.fixture(scope="module")
@@ -55,6 +66,8 @@ def test_a_run_keeps_its_answers_and_its_guarantee(released, name):
     run, expected = released.run(named(released, "analysis", name).id), EXPECTED["runs"][name]
     assert_answers(run, expected["cohorts"])
     summary = expected["summary"]
+    assert_figures(run, summary, NO_LONGER_GIVEN)
+    assert describe(run).sections
     assert (run.kind, run.provenance.model_id) == (summary["kind"], summary["model_id"])
     assert run.plan.settings.items() <= summary["settings"].items()
     guaranteed = all(claim(run, cohort, run.spec.confidence).guaranteed for cohort in run.cohorts)
@@ -65,6 +78,7 @@ def test_a_run_keeps_its_answers_and_its_guarantee(released, name):
 def test_a_model_answers_as_it_did(released, name):
     model, expected = released.model(named(released, "model", name).id), EXPECTED["models"][name]
     assert_answers(predict(model, dataset(released, expected["dataset"])), expected["cohorts"])
+    assert describe_model(model).sections
 
 
 @pytest.mark.parametrize("name", ["default classes", "inductive blend dose"])
@@ -85,6 +99,19 @@ def test_models_of_few_features_answer_as_they_did(first_project, name):
 def format_of(path):
     with closing(sqlite3.connect(path)) as connection:
         return connection.execute("PRAGMA user_version").fetchone()[0]
+
+
+def test_the_public_project_opens_whole(public_data, tmp_path):
+    path = tmp_path / "aml.confomics"
+    shutil.copyfile(public_data / "released" / "aml_format_1.confomics", path)
+    with Project.open(path) as project:
+        assert all(project.load(entry.id, object) is not None for entry in project.entries())
+        assert all(describe(project.run(entry.id)).sections for entry in project.entries("analysis"))
+        entry = next(one for one in project.entries("analysis") if one.run_kind == "prediction")
+        stored = project.run(entry.id).cohorts[0]
+        data = project.dataset(entry.new_dataset_id or entry.dataset_id).take_samples(np.arange(5))
+        again = predict(project.model(entry.model_id), data).cohorts[0]
+    assert_close(again.evidence.p_values, stored.evidence.p_values[:5])
 
 
 def test_a_project_keeps_its_format_until_something_is_added(tmp_path):

@@ -1,6 +1,7 @@
 """What the omics add to the clinical columns, and what more patients would add."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from typing import cast
 
 import numpy as np
 
@@ -20,6 +21,7 @@ from confomics.report.document import (
     curve,
     forest_plot,
     p_phrase,
+    sentences,
     table_of,
 )
 from confomics.report.export.records import Record
@@ -32,11 +34,18 @@ _WITH_THEM = {
     "not shown": "With them the model is not shown to be better",
     "worse": "With them the model is worse",
 }
+_FLATTERED = "A condition of the guarantee has failed, which may flatter this too."
 _OF_MORE_PATIENTS = {
     "better": "The model was still improving, so more patients would probably help",
     "not shown": "It is not shown that more patients would help",
     "worse": "The model did better with fewer patients, so more are unlikely to help",
 }
+
+
+def worth_sentences(reading: Reading) -> list[Block]:
+    """The verdicts of both sections, for the Summary."""
+    sections = filter(None, (added_value_section(reading), learning_curve_section(reading)))
+    return [replace(cast(Paragraph, section.blocks[0]), style="body") for section in sections]
 
 
 def added_value_section(reading: Reading) -> Section | None:
@@ -46,11 +55,13 @@ def added_value_section(reading: Reading) -> Section | None:
     added, gain = "your model's scores" if run.spec.own_scores else "the omics", contest.gains[0]
     says = f"{added} say something about the outcome beyond {listing(run.spec.covariates)}"
     says = says[0].upper() + says[1:] if gain.adds else f"It is not shown that {says}"
-    lead = Paragraph(
-        f"{says} ({p_phrase(gain.knows_more)}). {_WITH_THEM[gain.verdict]}: {gain_words(contest, gain)}.",
-        "lead",
+    words = sentences(
+        f"{says} ({p_phrase(gain.knows_more)}).",
+        f"{_WITH_THEM[gain.verdict]}: {gain_words(contest, gain)}.",
+        _FLATTERED if run.cohorts[0].conditions.status == "void" else "",
     )
-    return Section("added_value", "Added value", (lead, *contest_blocks(contest)), tab="Performance")
+    blocks = (Paragraph(words, "lead"), *contest_blocks(contest))
+    return Section("added_value", "Added value", blocks, tab="Performance")
 
 
 def learning_curve_section(reading: Reading) -> Section | None:
