@@ -88,7 +88,7 @@ def propose(
         encoding.match(new)
     seconds = 0.5 + plan.method.seconds(workload(study, plan.recipe, new_samples))
     progress.check()
-    conditions = study_conditions(study, encoding)
+    conditions = study_conditions(study, encoding, [*map(int, plan.recipe.series("required"))])
     return Proposal(study, plan, splits, count(study, plan, splits), encoding, conditions, seconds)
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from confomics.arrays import Matrix, places
 from confomics.data.dataset import Dataset
 from confomics.findings import Finding, counted
+from confomics.guards.again import named_in_both
 from confomics.guards.patients import patients_from
 from confomics.methods.method import Fit
 from confomics.outcomes.evidence import gathered
@@ -136,10 +137,8 @@ def _second_cohort(study: Study, own: Intake, new: Dataset | None, progress: Pro
         )
     data = take_in(own.model, new, UseSpec(matched=spec.matched))
     answered = new_cohort(data, np.arange(len(new.samples)), spec.weighted, progress)
-    if not (column := spec.patient_column) or patients_from(data.dataset, column) is None:
-        return [answered]
-    names = patient_names(study.dataset, column)
-    if not (shared := {names[row] for row in study.labelled} & set(patient_names(data.dataset, column))):
+    column, shared = _in_both(study, own, data)
+    if not shared:
         return [answered]
     message = f"{counted(len(shared), 'id')} in “{column}” occur in both cohorts, which flatters the model."
     finding = Finding(
@@ -147,3 +146,13 @@ def _second_cohort(study: Study, own: Intake, new: Dataset | None, progress: Pro
     )
     conditions = replace(answered.cohort.conditions, separate_patients=failed(finding))
     return [replace(answered, cohort=replace(answered.cohort, conditions=conditions))]
+
+
+def _in_both(study: Study, own: Intake, data: Intake) -> tuple[str, set[str]]:
+    """With one sample of each patient in each cohort, neither alone shows a patient column."""
+    if (column := study.spec.patient_column) and patients_from(data.dataset, column) is not None:
+        names = patient_names(study.dataset, column)
+        return column, {names[row] for row in study.labelled} & set(patient_names(data.dataset, column))
+    if not data.samples.truth.labelled.any():
+        return "", set()
+    return named_in_both(study.dataset, data.dataset, np.vstack([own.values, data.values]))
