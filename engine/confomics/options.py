@@ -29,6 +29,12 @@ def required(label: str, help: str, **more: Any) -> Any:
     return option(MISSING, label, help, **more)
 
 
+def declared_by(settings: Any, name: str) -> Any:
+    """The same option, for another spec."""
+    (found,) = (one for one in fields(settings) if one.name == name)
+    return field(default=found.default, metadata=found.metadata)
+
+
 def automatic_or(choices: Mapping[str, str]) -> dict[str, str]:
     return {AUTO: "Automatic", **choices}
 

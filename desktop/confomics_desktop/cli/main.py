@@ -19,6 +19,7 @@ _COMMANDS = {
     "predict": "answer new samples with a saved model",
     "recalibrate": "adopt a saved model at a new site",
     "monitor": "answer samples as a sequence, and watch it for a drift",
+    "export": "write a model without its patients' data, and its card",
     "compare": "test two datasets, or the batches of one, for a shift",
 }
 REFUSED, INTERRUPTED = 2, 130

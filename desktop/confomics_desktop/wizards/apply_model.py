@@ -27,6 +27,7 @@ from confomics_desktop.wording import DIFFERENCE, qualified
 from confomics_desktop.workspace import Workspace
 
 Purpose = Literal["predict", "adopt"]
+_ASKED_OF_THE_RESULT = ("prevalence", "threshold", "pick", "pick_error")
 _SPECS: dict[Purpose, type[UseSpec]] = {"predict": PredictSpec, "adopt": AdoptSpec}
 
 
@@ -116,9 +117,8 @@ class FitStep(Step):
     def _more_options(self) -> Fold:
         """All that the spec declares beyond the patient and the matches."""
         hints, form = get_type_hints(self._spec), Form()
-        declared = {
-            name: each for name, each in options_of(self._spec).items() if name not in options_of(UseSpec)
-        }
+        elsewhere = {*options_of(UseSpec), *_ASKED_OF_THE_RESULT}
+        declared = {name: each for name, each in options_of(self._spec).items() if name not in elsewhere}
         self.options = {name: control_for(option, hints[name]) for name, option in declared.items()}
         for name, control in self.options.items():
             control.choose(getattr(self._spec, name))

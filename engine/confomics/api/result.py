@@ -59,8 +59,7 @@ class Result:
             known = [name for name in _NEED_NO_REFIT if name not in foreign_options(type(outcome))]
             asked = self._asked | typed_options(options, type(self.run.spec), known)
             spec = replace(self.run.spec, **asked)
-            if refuse := getattr(outcome, "refuse_unknown_classes", None):
-                refuse(spec)
+            outcome.refuse_unanswerable(spec)
             return Result(self.run, self.model, confidence or self.confidence, asked)
 
     @property

@@ -71,10 +71,10 @@ class Classes(Outcome):
         )
         score = "hinge" if question.score == AUTO else question.score
         outcome = cls(_class_names(texts, question.outcome), score=score)
-        outcome.refuse_unknown_classes(question)
+        outcome.refuse_unanswerable(question)
         return outcome, merges
 
-    def refuse_unknown_classes(self, question: Question) -> None:
+    def refuse_unanswerable(self, question: Question) -> None:
         asked = {"class_levels": dict(question.class_levels), "prevalence": dict(question.prevalence)}
         for setting, named in (asked | {"pick": [question.pick] if question.pick else []}).items():
             if unknown := [name for name in named if self.position(name, question) == UNSEEN_CLASS]:

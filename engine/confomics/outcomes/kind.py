@@ -105,6 +105,10 @@ class Outcome(ABC):
     def learn(cls, dataset: Dataset, question: Question, rows: Ints) -> tuple[Self, list[Finding]]:
         """From the rows that may train a model."""
 
+    def refuse_unanswerable(self, question: Question) -> None:
+        """Such as a pick, or a prevalence, of a class that it does not have."""
+        return None
+
     @abstractmethod
     def read(self, dataset: Dataset, question: Question) -> Truth:
         """A dataset without the outcome's columns is wholly unlabelled."""

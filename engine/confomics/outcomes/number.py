@@ -65,11 +65,7 @@ class Number(Outcome):
 
     @classmethod
     def learn(cls, dataset: Dataset, question: Question, rows: Ints) -> tuple[Self, list[Finding]]:
-        if question.pick and (question.pick not in ("above", "below") or question.threshold is None):
-            message = "For a number, samples are picked as lying “above” or “below” a threshold."
-            raise Refusal(
-                "bad-setting", message, "Give one of those, and the threshold.", ("pick", "threshold")
-            )
+        cls().refuse_unanswerable(question)
         truth = cls().read(dataset, question)
         values, name = truth.values[rows[(truth.eligible & truth.labelled)[rows]]], question.outcome
         if not len(values):
@@ -98,6 +94,13 @@ class Number(Outcome):
         message = f"“{name}” runs from {distinct[0]:g} to {distinct[-1]:g} and was taken as a number."
         remedy = "If they are codes, treat the outcome as classes."
         return outcome, [Finding("codes-or-number", "warning", message, remedy, ("task",))]
+
+    def refuse_unanswerable(self, question: Question) -> None:
+        if question.pick and (question.pick not in ("above", "below") or question.threshold is None):
+            message = "For a number, samples are picked as lying “above” or “below” a threshold."
+            raise Refusal(
+                "bad-setting", message, "Give one of those, and the threshold.", ("pick", "threshold")
+            )
 
     def read(self, dataset: Dataset, question: Question) -> Truth:
         meant = meanings(dataset, question)

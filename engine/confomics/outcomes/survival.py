@@ -112,7 +112,7 @@ class Survival(Classes):
             unit=unit,
             censoring_weights=question.censoring_weights,
         )
-        outcome.refuse_unknown_classes(question)
+        outcome.refuse_unanswerable(question)
         observed = np.column_stack([times, events])
         outcome = replace(outcome, usual_risk=outcome.kaplan_meier_risk(observed))
         early, free, _ = np.bincount(outcome.strata(observed), minlength=3)

@@ -94,7 +94,8 @@ def propose(
 
 def _about_the_cohort(proposal: Proposal) -> list[Finding]:
     spec, plan, counts, findings = proposal.study.spec, proposal.plan, proposal.counts, []
-    if lonely := [name for name, size in zip(plan.classes, counts.class_patients, strict=True) if size < 3]:
+    lonely = [name for name, size in zip(plan.classes, counts.class_patients, strict=True) if size < 3]
+    if lonely and not proposal.model_findings:  # Those would name it too.
         message = f"Fewer than three patients have the class {listing(lonely)}, so some fits never see it."
         remedy = "Add patients, merge it with another class, or exclude it."
         findings.append(Finding("rare-class", "warning", message, remedy, ("merged", "excluded")))

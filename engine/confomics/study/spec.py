@@ -6,7 +6,7 @@ from typing import Any
 from confomics.methods import METHODS
 from confomics.models.learners import LEARNERS
 from confomics.models.transforms import TRANSFORMS
-from confomics.options import AUTO, automatic_or, bad_value, check_options, option
+from confomics.options import AUTO, automatic_or, bad_value, check_options, declared_by, option, options_of
 from confomics.outcomes import KINDS
 from confomics.outcomes.question import Question
 
@@ -305,3 +305,16 @@ class UseSpec:
 @dataclass(frozen=True)
 class PredictSpec(UseSpec):
     weighted: bool = option(False, "Weight the calibration towards the new samples", _WEIGHTED)
+    prevalence: tuple[tuple[str, float], ...] = declared_by(Question, "prevalence")
+    threshold: float | None = declared_by(Question, "threshold")
+    pick: str | None = declared_by(Question, "pick")
+    pick_error: float = declared_by(Question, "pick_error")
+
+    def __post_init__(self) -> None:
+        check_options(self)
+
+    @property
+    def asked(self) -> dict[str, Any]:
+        """What is asked anew of these samples. The rest stays as the model has it."""
+        given = {name: getattr(self, name) for name in options_of(self).keys() & options_of(Question).keys()}
+        return {name: value for name, value in given.items() if value != getattr(Question, name)}

@@ -176,7 +176,13 @@ def _learn_outcome(dataset: Dataset, spec: AnalysisSpec, rows: Ints) -> tuple[Ou
             f"No sample has a known outcome in “{spec.outcome}”.",
             "Choose another column, or mark fewer values as unknown or excluded.",
         )
-    kind, usual = kind_for(spec, texts), AnalysisSpec(spec.outcome)
+    kind = kind_for(spec, texts)
+    refuse_foreign_options(spec, kind)
+    return kind.learn(dataset, spec, rows)
+
+
+def refuse_foreign_options(spec: AnalysisSpec, kind: type[Outcome]) -> None:
+    usual = AnalysisSpec(spec.outcome)
     for name in sorted(foreign_options(kind) - kind.ignores):
         if getattr(spec, name) != getattr(usual, name):
             message = (
@@ -185,7 +191,6 @@ def _learn_outcome(dataset: Dataset, spec: AnalysisSpec, rows: Ints) -> tuple[Ou
             raise Refusal(
                 "bad-setting", message, "Leave it out, or say what the outcome holds.", (name, "task")
             )
-    return kind.learn(dataset, spec, rows)
 
 
 def _refuse_bad_roles(dataset: Dataset, spec: AnalysisSpec) -> None:

@@ -1,5 +1,6 @@
 """Making a panel: its curve over sizes, and a model that is cut to the panel's own features."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -58,7 +59,9 @@ def cut_to_panel(whole: Fitted, progress: Progress) -> tuple[Fitted, Ints, Panel
     listed = plain.pipeline.selected
     references = learner.references(learner.ranking(target, len(listed)), len(listed))
     recommended = learner.recommended(target) if problem.recipe.whole("size") else len(listed)
-    curve = _curve(whole, sorted({*learner.sizes, len(listed)}), recommended, progress)
+    sizes = tuple(sorted({*learner.sizes, len(listed)}))
+    by_size = size_figures(whole, sizes, progress.part(0, 0.4))
+    curve = SizeCurve(sizes, by_size, _full_model(whole, progress.part(0.4, 1)), recommended)
     return fitted, columns, Panel(_members(whole, listed, references, progress), curve)
 
 
@@ -119,7 +122,7 @@ def _members(whole: Fitted, listed: Ints, references: Ints, progress: Progress) 
     return tuple(map(member, listed.tolist(), correlations))
 
 
-def _curve(whole: Fitted, sizes: list[int], recommended: int, progress: Progress) -> SizeCurve:
+def size_figures(whole: Fitted, sizes: Sequence[int], progress: Progress) -> tuple[dict[str, float], ...]:
     problem, study, plain = whole.problem, whole.proposal.study, whole.fit.predictor.plain
     outcome, levels = problem.outcome, (study.spec.confidence,)
 
@@ -137,13 +140,12 @@ def _curve(whole: Fitted, sizes: list[int], recommended: int, progress: Progress
         return found
 
     folds, rows = whole.proposal.splits.evaluations[0], study.labelled
-    by_fold = in_parallel(tested, folds, progress.part(0, 0.4), problem.most_fits_at_once)
+    by_fold = in_parallel(tested, folds, progress, problem.most_fits_at_once)
     by_size = (
         gathered([(fold.test, one) for fold, one in zip(folds, own, strict=True)], rows)
         for own in zip(*by_fold, strict=True)
     )
-    found = tuple(figures(outcome, study.spec, one, problem, rows).values for one in by_size)
-    return SizeCurve(tuple(sizes), found, _full_model(whole, progress.part(0.4, 1)), recommended)
+    return tuple(figures(outcome, study.spec, one, problem, rows).values for one in by_size)
 
 
 def _full_model(whole: Fitted, progress: Progress) -> dict[str, float]:

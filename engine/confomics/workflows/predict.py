@@ -15,7 +15,8 @@ from confomics.results.conditions import failed
 from confomics.results.model import Model
 from confomics.results.runs import Prediction
 from confomics.shift.weights import FEWEST_TO_WEIGHT, density_ratios
-from confomics.study.spec import PredictSpec
+from confomics.study.spec import AnalysisSpec, PredictSpec
+from confomics.study.study import refuse_foreign_options
 from confomics.workflows.cohorts import Answered, evidence_for, screened_cohort
 from confomics.workflows.intake import Intake, take_in
 from confomics.workflows.record import record
@@ -34,11 +35,12 @@ def predict(
     model: Model, dataset: Dataset, use: PredictSpec = _USUAL, progress: Progress = SILENT
 ) -> Prediction:
     data = take_in(model, dataset, use, progress.part(0, 0.05, "Matching features"))
-    model.predictor.verify(model.plan.outcome, progress)
+    spec, outcome = replace(data.spec, weighted=use.weighted, **use.asked), model.plan.outcome
+    refuse_foreign_options(AnalysisSpec(spec.outcome, **use.asked), type(outcome))
+    outcome.refuse_unanswerable(spec)
+    model.predictor.verify(outcome, progress)
     answered = new_cohort(data, np.arange(len(dataset.samples)), use.weighted, progress.part(0.05, 1))
-    return record(
-        Prediction, data.model, replace(data.spec, weighted=use.weighted), [dataset], [answered], []
-    )
+    return record(Prediction, data.model, spec, [dataset], [answered], [])
 
 
 def new_cohort(data: Intake, rows: Ints, weighted: bool, progress: Progress) -> Answered:
