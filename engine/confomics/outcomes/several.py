@@ -401,7 +401,9 @@ def numeric_columns(dataset: Dataset) -> list[str]:
 
 
 def _alone(question: Question, name: str) -> Question:
-    return Question(name, question.unlabelled, question.excluded, outcome_scale=question.outcome_scale)
+    return Question(
+        name, unlabelled=question.unlabelled, excluded=question.excluded, outcome_scale=question.outcome_scale
+    )
 
 
 def _readable(dataset: Dataset, name: str) -> Dataset:
