@@ -53,7 +53,7 @@ def test_a_model_holds_no_ids(random, tmp_path, method):
     model = analyse(data, AnalysisSpec("y", method=method, patient="who")).model
     save_model(model, tmp_path / "model.cfm")
     with zipfile.ZipFile(tmp_path / "model.cfm") as archive:
-        assert {name.rsplit(".")[-1] for name in archive.namelist()} == {"json", "npy"}
+        assert {name.rsplit(".")[-1] for name in archive.namelist()} == {"json", "npy", "txt"}
         assert not any(b"secret" in archive.read(name).lower() for name in archive.namelist())
 
 
