@@ -171,7 +171,7 @@ def _tally(view: View, column: str, value: str, among: Bools) -> str:
 def _pools(run: Run) -> list[Block]:
     counts = run.counts
     rows = [(pool.name, pool.patients, pool.calibrating) for pool in counts.pools if pool.name]
-    rows = rows or list(zip(run.plan.classes, counts.class_patients, counts.class_calibrating, strict=True))
+    rows = rows or list(zip(run.plan.classes, counts.class_patients, counts.class_calibrating, strict=False))
     note = (
         f"The model rests on {counted(counts.samples, 'sample')} from {counted(counts.patients, 'patient')}."
     )

@@ -20,6 +20,7 @@ from confomics.report.reading import Reading
 from confomics.report.sections.recalibration import before_and_after_table
 from confomics.report.sections.samples import samples_table
 from confomics.report.sections.sites import sites_figure, sites_sentence
+from confomics.report.sections.worth import worth_sentences
 from confomics.report.shares import covered_by_withholding, interval_words
 from confomics.report.state import (
     STATUS_WORDS,
@@ -60,6 +61,7 @@ def summary_section(reading: Reading) -> Section:
         *([] if claim.status == "void" else [state]),
         *([before_and_after_table(reading)] if reading.before else []),
         *_figures(reading, view),
+        *worth_sentences(reading),
         *pick_notices(reading),
         *level_notices(reading),
         *notices_of(warnings),
