@@ -11,7 +11,7 @@ from confomics.data.edit import as_annotations
 from confomics.data.identity import Sketch
 from confomics.data.matching import Matching, numbered_repeats
 from confomics.findings import Finding, Refusal, counted, listing
-from confomics.guards.again import scored_before
+from confomics.guards.again import sampled_before, scored_before
 from confomics.guards.patients import patients_from
 from confomics.planning.own_model import scores_for
 from confomics.progress import SILENT, Progress
@@ -164,7 +164,11 @@ class Intake:
                 for side in (known, new):
                     side[:, inside] = among_themselves(side[:, inside], treatment)
         sketch = Sketch(np.arange(len(columns)), known)
-        return rows[sketch.recognises(new, np.arange(len(rows)), np.ones(len(columns), bool))]
+        again = sketch.recognises(new, np.arange(len(rows)), np.ones(len(columns), bool))
+        # Another sample of a training patient does harm only where its outcome is held against the model.
+        if self.reference.values is not None and self.samples.truth.labelled[rows].any():
+            again |= sampled_before(self.reference.values, self.watched(rows))
+        return rows[again]
 
     def is_the_training_cohort(self, rows: Ints) -> bool:
         """All that a model without its patients' data can tell."""
