@@ -43,9 +43,11 @@ class Blend(Learner):
             "sparse_features": 40,  # The most that the stepwise search takes.
             "sparse_candidates": 30,  # Taken up at each pass over all features.
             "sparse_passes": 8,
-            "sparse_patience": 30,
+            "sparse_patience": 20,
             "sparse_prior": 100,
-            "sparse_unexplained": 0.25,
+            "sparse_unexplained": 0.5,  # Of the kernel's squared error.
+            "sparse_evidence": 1.7,
+            "sparse_evidence_in_refits": 1.0,  # They select on each outcome's fifth, which hides some.
             "inner_folds": 5,
             "correcting_features": 30,  # With 0, classes take the favoured features of largest F instead.
             "ranked_features": 150,

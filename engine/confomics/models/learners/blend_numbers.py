@@ -9,7 +9,7 @@ from confomics.models.learners.background import Background, Base
 from confomics.models.learners.favouring import standing_out
 from confomics.models.learners.learner import Learned
 from confomics.models.learners.lines import Line, assembled
-from confomics.models.learners.stepwise import stepwise
+from confomics.models.learners.stepwise import prices, stepwise
 from confomics.models.targets import SurvivalTarget, Target
 
 
@@ -19,10 +19,13 @@ class NumberBlend:
         self._recipe = background.inputs.recipe
 
     def left_out_residuals(self, guide: Target, aims: Floats) -> Floats:
-        return self._best(guide, [self._recipe.settings["penalty_for_numbers"]]).left_out_residuals(aims)
+        penalties = [self._recipe.settings["penalty_for_numbers"]]
+        return self._best(
+            guide, penalties, self._recipe.optional("sparse_evidence_in_refits")
+        ).left_out_residuals(aims)
 
     def fit(self, target: Target) -> Learned:
-        line = self._best(target, self._recipe.series("penalty"))
+        line = self._best(target, self._recipe.series("penalty"), self._recipe.optional("sparse_evidence"))
         slopes, smooth = line.solve(target.aims)
         return self._learned(line.base, line.columns, LinearFit(slopes, smooth.intercept), smooth.weights)
 
@@ -43,36 +46,44 @@ class NumberBlend:
         fitted, reads = assembled(base, columns, line, weights)
         return Learned(fitted, reads, columns if len(columns) < len(self._inputs.usable) else None)
 
-    def _best(self, target: Target, penalties: list[float]) -> Line:
+    def _best(self, target: Target, penalties: list[float], evidence: float) -> Line:
         aims = target.aims
         bases = [self._background.best(one, aims) for one in self._inputs.progress.quiet().over(penalties)]
-        # Censored times are never nearly determined.
-        if not isinstance(target, SurvivalTarget) and (sparse := self._sparse(bases, aims)):
-            return sparse
         lines = [self._screened(base, target) for base in bases]
+        # Censored times are never nearly determined.
+        if (
+            evidence
+            and not isinstance(target, SurvivalTarget)
+            and (sparse := self._sparse(bases, aims, evidence))
+        ):
+            lines.append(self._screened(sparse.base, target, sparse))
         return lines[0] if len(lines) == 1 else min(lines, key=lambda line: line.error(aims))
 
-    def _sparse(self, bases: list[Base], aims: Floats) -> Line | None:
-        """A few features, hardly shrunk, if they explain nearly all. Short of that, shrinking does better."""
-        if not len(columns := stepwise(self._inputs, aims[:, 0])):
-            return None
-        prior = np.full(len(columns), self._recipe.settings["sparse_prior"])
-        lines = [Line.of(base, columns, prior) for base in (self._background.nothing, *bases)]
-        errors = [line.error(aims) for line in lines]
-        clear = min(errors) < self._recipe.settings["sparse_unexplained"] * len(aims) * aims.var()
-        return lines[int(np.argmin(errors))] if clear else None
+    def _sparse(self, bases: list[Base], aims: Floats, evidence: float) -> Line | None:
+        """A few features, hardly shrunk, if their gain over the kernel is `evidence` times their price.
 
-    def _screened(self, base: Base, target: Target) -> Line:
+        Short of that they stand in for a signal that many share, and shrinking does better.
+        """
+        bases, settings = [self._background.nothing, *bases], self._recipe.settings
+        without = min(float(base.smoother.error(aims)) for base in bases)
+        if not len(columns := stepwise(self._inputs, aims[:, 0], settings["sparse_unexplained"] * without)):
+            return None
+        prior = np.full(len(columns), settings["sparse_prior"])
+        best = min((Line.of(base, columns, prior) for base in bases), key=lambda line: line.error(aims))
+        price = prices(len(aims), len(self._inputs.usable), len(columns))[-1]
+        return best if best.error(aims) < without * np.exp(-evidence * price / len(aims)) else None
+
+    def _screened(self, base: Base, target: Target, start: Line | None = None) -> Line:
         """Screens again and again, since taking out the strongest effects uncovers weaker ones."""
         centred, usable = target.aims[:, 0] - target.aims.mean(), self._inputs.usable
         most, doubt = self._recipe.whole("favoured_features"), self._recipe.settings["doubt"]
-        priors: dict[int, float] = {}
-        line = Line.of(base, usable[:0], np.zeros(0))
+        line = start or Line.of(base, usable[:0], np.zeros(0))
+        priors, settled = dict(zip(line.columns.tolist(), line.prior.tolist(), strict=True)), line.prior.sum()
         for _ in range(self._recipe.whole("screenings")):
             columns, more = standing_out(
                 base.standard, usable, centred, line.residuals(centred), base.room, most, doubt
             )
-            if more.sum() <= max(0.1 / len(centred), 0.02 * sum(priors.values())):
+            if more.sum() <= max(0.1 / len(centred), 0.02 * (sum(priors.values()) - settled)):
                 break
             for column, prior in zip(columns.tolist(), more.tolist(), strict=True):
                 priors[column] = priors.get(column, 0) + prior

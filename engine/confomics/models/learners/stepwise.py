@@ -1,6 +1,7 @@
 """Stepwise selection, for a number that a few features nearly determine."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
@@ -12,49 +13,66 @@ _LEAST_ROOM = 1e-4  # A feature of which the others leave less than this share i
 _NOTHING = 1e-10
 _ROWS_PER_FEATURE = 4
 _FEWEST_PICKS_A_PASS = 4
+_PACE = 0.4  # What the picks to come may gain on average, as a share of the last.
 
 
-def stepwise(inputs: Inputs, values: Floats) -> Ints:
+def stepwise(inputs: Inputs, values: Floats, error: float) -> Ints:
     """The features with the best extended BIC (Chen and Chen, 2008) that a greedy search finds.
 
-    Several effects of one size hide each other at first, so it goes on until it is well behind its best.
+    None, unless their sum of squared errors is below `error`. Several effects of one size hide each other at first, so
+    the search goes on until it is well behind its best, or too slow to get there.
     """
     standard, usable, recipe = inputs.standard, inputs.usable, inputs.recipe
-    size, most = len(values), min(round(recipe.optional("sparse_features")), len(values) // _ROWS_PER_FEATURE)
+    size = len(values)
+    most = min(recipe.whole("sparse_features"), size // _ROWS_PER_FEATURE, len(usable))
     chosen = best = usable[:0]
-    if not most or np.ptp(values) == 0:
+    if not most or not (deviation := values.std()):
         return best
-    aim = residual = (values - values.mean()) / values.std()
-    counts = np.arange(1, min(most, len(usable)) + 1)
-    prices = np.append(0, np.cumsum(2 * np.log((len(usable) - counts + 1) / counts) + math.log(size)))
-    best_worth = 0.0
+    aim = residual = (values - values.mean()) / deviation
+    goal, patience = error / (size * deviation**2), recipe.settings["sparse_patience"]
+    price, best_worth = prices(size, len(usable), most), 0.0
     for _ in range(recipe.whole("sparse_passes")):
-        pull = np.abs(residual.astype(np.float32) @ standard)[usable]
-        fresh = usable[largest(pull, recipe.whole("sparse_candidates"))]
+        pull = np.abs(residual.astype(np.float32) @ standard)
+        fresh = largest(pull, recipe.whole("sparse_candidates"))
         pool = np.array(list(dict.fromkeys([*chosen.tolist(), *fresh.tolist()])))
-        design = np.column_stack([standard[:, pool], aim])
-        table = _Table(design.T @ design / size, len(chosen))
-        worth = -math.inf
+        design = np.vstack([standard.take(pool, axis=1).T, aim])
+        table = _Table(design @ design.T / size, len(chosen))
         for _ in range(max(_FEWEST_PICKS_A_PASS, len(chosen) // 2)):
-            if table.inside.sum() >= most or not table.step():
+            if table.count >= most or not (gain := table.step()):
                 break
-            worth = -size * math.log(table.unexplained) - prices[table.inside.sum()]
+            worth = -size * math.log(table.unexplained) - price[table.count]
             if worth > best_worth + 1e-6:
-                best, best_worth = pool[table.inside], worth
-        if worth < best_worth - recipe.settings["sparse_patience"]:
+                best, best_worth = pool[table.inside & (table.unexplained < goal)], worth
+            if (
+                worth < best_worth - patience
+                or table.unexplained - _PACE * gain * (most - table.count) > goal
+            ):
+                return best
+        if np.array_equal(pool[table.inside], chosen):
             break
-        chosen, residual = pool[table.inside], aim - design[:, :-1] @ table.slopes
+        chosen, residual = pool[table.inside], aim - table.slopes @ design[:-1]
     return best
+
+
+@lru_cache(maxsize=16)
+def prices(size: int, width: int, most: int) -> list[float]:
+    """What the criterion charges for each number of features."""
+    counts = np.arange(1, most + 1)
+    return [0, *np.cumsum(2 * np.log((width - counts + 1) / counts) + math.log(size)).tolist()]
 
 
 class _Table:
     """Correlations of some features and, last, the aim. Sweeping a feature takes it into the fit, or out."""
 
     def __init__(self, correlations: Floats, taken: int) -> None:
-        self._cells = correlations
-        self.inside = np.zeros(len(correlations) - 1, bool)
-        for place in range(taken):
-            self._sweep(place)
+        self._cells, self.count = correlations, taken
+        self.inside = np.arange(len(correlations) - 1) < taken
+        if taken:
+            first = np.linalg.inv(correlations[:taken, :taken])
+            slopes = first @ correlations[:taken]
+            correlations -= correlations[:, :taken] @ slopes
+            correlations[:taken], correlations[:, :taken] = slopes, slopes.T
+            correlations[:taken, :taken] = -first
 
     @property
     def slopes(self) -> Floats:
@@ -64,22 +82,23 @@ class _Table:
     def unexplained(self) -> float:
         return max(float(self._cells[-1, -1]), _NOTHING)
 
-    def step(self) -> bool:
-        """Take the best feature in, and the weakest out if it only stood in for later ones."""
+    def step(self) -> float:
+        """The gain from taking the best feature in. The weakest goes if it only stood in for later ones."""
         pivots, products = self._cells.diagonal()[:-1], self._cells[-1, :-1]
         gains = np.square(products) / np.where(pivots > _LEAST_ROOM, pivots, np.inf)
-        if gains.max() <= _NOTHING:
-            return False
-        self._sweep(int(gains.argmax()))
-        taken = np.flatnonzero(self.inside)
+        if (gain := float(gains[best := int(gains.argmax())])) <= _NOTHING:
+            return 0
+        self._sweep(best)
+        taken = self.inside.nonzero()[0]
         losses = np.square(products[taken]) / -pivots[taken]
-        if losses.min() < gains.max() / 2:
-            self._sweep(taken[losses.argmin()])
-        return True
+        if losses[weakest := losses.argmin()] < gain / 2:
+            self._sweep(taken[weakest])
+        return gain
 
     def _sweep(self, place: int) -> None:
-        row, pivot = self._cells[place].copy(), self._cells[place, place]
+        row, pivot = self._cells[place].copy(), float(self._cells[place, place])
         self._cells -= row[:, None] * (row / pivot)
         self._cells[place] = self._cells[:, place] = row / abs(pivot)
         self._cells[place, place] = -1 / pivot
         self.inside[place] = pivot > 0
+        self.count += 1 if pivot > 0 else -1
