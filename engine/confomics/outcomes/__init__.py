@@ -4,10 +4,11 @@ from confomics.outcomes.classes import Classes
 from confomics.outcomes.kind import Outcome
 from confomics.outcomes.number import Number
 from confomics.outcomes.ordered import Ordered
+from confomics.outcomes.several import Several
 from confomics.outcomes.survival import Survival
 
 # In the order in which `auto` tries them.
-KINDS: dict[str, type[Outcome]] = {kind.key: kind for kind in (Survival, Ordered, Number, Classes)}
+KINDS: dict[str, type[Outcome]] = {kind.key: kind for kind in (Several, Survival, Ordered, Number, Classes)}
 
 
 def foreign_options(kind: type[Outcome]) -> frozenset[str]:

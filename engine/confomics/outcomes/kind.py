@@ -37,7 +37,7 @@ class Truth:
 
     @property
     def labelled(self) -> Bools:
-        return ~np.isnan(self.observed[:, 0])
+        return ~np.isnan(self.observed).all(axis=1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,6 +82,7 @@ class Outcome(ABC):
     label: ClassVar[str]
     options: ClassVar[frozenset[str]]  # Those of `Question` that only some kinds take.
     ignores: ClassVar[frozenset[str]] = frozenset()  # Other kinds' options that are harmless here.
+    one_fit_only: ClassVar[bool] = False  # It has no cross-conformal form.
 
     by_rising_score: ClassVar[tuple[int, int]] = (0, 1)  # Of two classes, with one raw output between them.
 
@@ -136,6 +137,10 @@ class Outcome(ABC):
     def blind_share(self, level: float, patients: int) -> float | None:
         """Where a split must not look at the classes: the least share of the patients that calibrates."""
         return None
+
+    def strict(self, level: float) -> float:
+        """The level at which calibration is read, for the answers to hold at `level`."""
+        return level
 
     def refit_cost(self, learner: type[Learner]) -> tuple[int, int] | None:
         """The fits for a new sample and for a labelled one; None if exact refits are not possible."""

@@ -17,6 +17,31 @@ class Question:
         "never used as a feature. Samples whose outcome is blank get a prediction too.",
         metavar="COLUMN",
     )
+    further_outcomes: tuple[str, ...] = option(
+        (),
+        "Further outcomes",
+        "More numbers to predict in the same run, such as the other drugs of a panel. They may have gaps.",
+        metavar="COLUMN",
+    )
+    through: str | None = option(
+        None,
+        "Last outcome",
+        "Every column of the sheet from the outcome to this one is an outcome too.",
+        metavar="COLUMN",
+    )
+    best: str = option(
+        "none",
+        "The best is",
+        "With several outcomes, each sample also gets the set that holds its best one. For an IC50 the "
+        "lowest is the best, and for an area above the curve the highest.",
+        choices={"none": "Do not compare them", "low": "The lowest", "high": "The highest"},
+    )
+    relative: bool = option(
+        False,
+        "Compare each with its own usual value",
+        "The best outcome is then the one that is furthest from its own mean, in standard deviations. "
+        "Otherwise the most potent drug of a panel is the best for nearly every sample.",
+    )
     event: str | None = option(
         None,
         "Event column",
@@ -193,5 +218,16 @@ class Question:
         return max([self.confidence, *(level for _, level in self.class_levels)])
 
     @property
+    def subject(self) -> str:
+        """What is predicted, for a title."""
+        return (
+            f"{self.outcome} and {len(self.further_outcomes):,} more"
+            if self.further_outcomes
+            else self.outcome
+        )
+
+    @property
     def outcome_columns(self) -> tuple[str, ...]:
-        return tuple(filter(None, (self.outcome, self.event, self.start, self.last_seen)))
+        return tuple(
+            filter(None, (self.outcome, *self.further_outcomes, self.event, self.start, self.last_seen))
+        )

@@ -32,7 +32,7 @@ _WHY_TRANSFORM = {
 
 
 def make_plan(study: Study, new_samples: int = 0) -> Plan:
-    spec, dataset, roster = study.spec, study.dataset, study.roster(per_class=False)
+    spec, dataset, roster = study.spec, study.dataset, study.roster(False).suited_to(study.outcome)
     learner = LEARNERS[_USUAL_LEARNER if spec.learner == AUTO else spec.learner]
     if spec.estimator is not None:
         learner = Wrapped
@@ -137,6 +137,9 @@ def _refuse_what_has_no_proof(study: Study, method: Method, recipe: Recipe) -> N
     if not learner.fits(study.target(study.drawn)):
         message = f"{learner.label} cannot learn this outcome ({outcome.label.lower()})."
         raise Refusal("bad-setting", message, "Leave the learner on automatic.", ("learner",))
+    if method.everyone_calibrates and outcome.one_fit_only:
+        message = f"This outcome ({outcome.label.lower()}) needs the inductive method."
+        raise Refusal("bad-setting", message, "Leave the method on automatic.", ("method",))
     if method.leaves_one_out and not outcome.refit_cost(learner):
         message = f"The transductive method has no exact answer for this outcome with {learner.label}."
         remedy = "Choose the blend or the linear model, or the inductive or cross-conformal method."

@@ -90,7 +90,7 @@ def screened_cohort(
     eligible = data.samples.truth.eligible[rows]
     cohort = replace(
         cohort,
-        truth=np.where(eligible, cohort.truth, np.nan),
+        truth=np.where(eligible, cohort.truth.T, np.nan).T,
         observed=np.where(eligible[:, None], cohort.observed, np.nan),
         withheld=withheld,
         shift=shift,
@@ -207,7 +207,7 @@ def _findings(cohort: Cohort, data: Intake, rows: Ints) -> list[Finding]:
         "are unlike the training data, so get no answer",
         "Refer them to an expert.",
     )
-    unseen = (cohort.truth == UNSEEN_CLASS) & bool(data.model.plan.classes)
+    unseen = cohort.truth == UNSEEN_CLASS if data.model.plan.classes else np.zeros(len(rows), bool)
     labels = listing(sorted(set(take(cohort.truth_text, np.flatnonzero(unseen)))))
     what = f"have a class that the model never saw ({labels}), and count as missed"
     note("unseen-class", unseen, what, "If it is another name for one of the model's, match it.", "matched")
