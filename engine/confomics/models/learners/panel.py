@@ -21,6 +21,7 @@ from confomics.models.recipe import numbered
 from confomics.models.targets import SurvivalTarget, Target
 
 SIZES = (1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 70, 100)
+_LEAST_FREEDOM = 0.1
 _FEWEST_WITH_A_REFERENCE = 2
 _USUAL_REFERENCES = -1  # One for every five features, and at most three.
 
@@ -85,12 +86,12 @@ class Panel(Learner):
         sizes = [size for size in self.sizes if size >= room_for_a_reference] or self.sizes
         outputs = np.zeros((len(sizes), *target.aims.shape))
         for held in self.inputs.progress.quiet().over(target.folds(self.recipe.whole("tuning_folds"))):
-            inner, aims = Panel(self.inputs.take(~held)), target.aims[~held]
-            ranking, tested = inner.ranking(target.take(~held), sizes[-1]), np.flatnonzero(held)
+            inner, known = Panel(self.inputs.take(~held)), target.take(~held)
+            ranking, tested = inner.ranking(known, sizes[-1]), np.flatnonzero(held)
             for at, size in enumerate(sizes):
                 columns, mixing, _ = inner._design(ranking, size)
                 design = inner.inputs.standard[:, columns] @ mixing
-                weights = Ridge(design, inner._penalty(design)).fit(aims).weights
+                weights = Ridge(design, inner._penalty(design, known)).fit(known.aims).weights
                 outputs[at, held] = self.inputs.standard[np.ix_(tested, columns)] @ mixing @ weights
         # By ranks, which for classes is the AUC: a wider margin where all are right already is worth nothing.
         ranks = outputs.argsort(axis=1).argsort(axis=1)
@@ -127,9 +128,9 @@ class Panel(Learner):
         columns, mixing, listed = self._design(ranking, size)
         design = self.inputs.standard[:, columns] @ mixing
         if isinstance(target, SurvivalTarget):
-            fitted = cox(design, self._penalty(design), target)
+            fitted = cox(design, self._penalty(design, target), target)
         else:
-            ridge = Ridge(design, self._penalty(design))
+            ridge = Ridge(design, self._penalty(design, target))
             fitted = ridge.fit(target.aims).followed_by(target.link(ridge.left_out(target.aims)))
         return Learned(LinearFit(mixing @ fitted.weights, fitted.intercept), columns, listed)
 
@@ -154,8 +155,12 @@ class Panel(Learner):
         spread = (self.inputs.standard[:, columns] @ mixing).std(axis=0)
         return columns, mixing / np.where(spread > 0, spread, np.inf), listed
 
-    def _penalty(self, design: Floats) -> Floats:
-        return self.recipe.settings["penalty"] * len(design) * np.eye(design.shape[1])
+    def _penalty(self, design: Floats, target: Target) -> Floats:
+        """A weak pick, which may be there by chance, is held back more than a strong one."""
+        explained = np.square(target.contrasts() @ design).sum(axis=0)
+        merit = explained / (1.01 - explained.clip(max=1)) + 1e-9
+        freedom = np.maximum(merit / merit.mean(), _LEAST_FREEDOM) if len(merit) else merit
+        return np.diag(self.recipe.settings["penalty"] * len(design) / freedom)
 
     def _named(self, name: str) -> Ints:
         return np.array(self.recipe.series(name), np.int64)
