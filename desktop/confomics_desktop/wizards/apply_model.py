@@ -169,9 +169,9 @@ class FitStep(Step):
         if not fit.missing:
             return Notice("good", f"These samples have what the model needs of its {needed}.")
         remedy = (
-            "Add the right file, or tick the box below to learn the model again without them."
+            "Add the right file, adopt the model at this site, or tick the box below to learn it again."
             if self._can_refit
-            else "Add a file that has them, or refit in the project that holds the training data."
+            else "Add a file that has them, or use “Adopt at a new site” with samples whose outcome is known."
         )
         message = f"Of the model's {needed}, these samples have no values for {listing(fit.missing)}."
         return Notice("error", message, remedy)
