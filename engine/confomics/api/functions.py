@@ -40,10 +40,15 @@ def analyse(
     """Fit a model, and answer each labelled sample without its own patient.
 
     `outcome` names a column of `samples` or of the matrix; without a sheet it may be a series or an array.
+    Several numbers are a list of names, or a data frame.
     `new` is a second cohort. `estimator` is a scikit-learn estimator to use as the learner.
     """
     with naming_options():
-        if samples is None and hasattr(outcome, "shape"):
+        if samples is None and hasattr(outcome, "columns"):
+            samples, outcome = outcome, list(outcome.columns)
+        if isinstance(outcome, list | tuple) or (samples is not None and hasattr(outcome, "shape")):
+            outcome, *options["further_outcomes"] = list(outcome) or [""]
+        elif samples is None and hasattr(outcome, "shape"):
             samples, name = outcome, getattr(outcome, "name", None)
             outcome = "outcome" if name is None else name
         spec, reading = settings_from(options | {"outcome": outcome}, AnalysisSpec)

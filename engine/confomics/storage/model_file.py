@@ -86,5 +86,5 @@ def _try_out(model: Model) -> None:
         outcome.scores(predictor.plain.score(row, first.repeat(len(predictor.values))), predictor.observed)
     else:
         predictor.evidence(outcome, row, first, first, (model.spec.confidence,))
-    if not fitting or (plain.ndim > 1 and plain.shape[1] != len(outcome.classes)):
+    if not fitting or (outcome.classes and plain.ndim > 1 and plain.shape[1] != len(outcome.classes)):
         raise ValueError("its parts differ in size")

@@ -59,7 +59,7 @@ HELD_OUT = Record(
     "HeldOut",
     HeldOut,
     plain=floats("samples", ...),
-    truth=floats("samples"),
+    truth=floats("samples", ...),
     patients=ints("samples"),
     exact=FLAG,
     threshold=Maybe(NUMBER),
