@@ -36,11 +36,13 @@ def of_scores(streams=500):
         for size, start in ((1, 0), (1, 250), (2, 0), (0.5, 250)):
             drift = size * (np.arange(start + 200) >= start)
             found = (alarm(random.normal(size=patients), random.normal(drift)) for _ in range(streams))
-            print(f"  {size} SD after {start}: median delay {np.median([delay(one, start) for one in found])}")
+            print(
+                f"  {size} SD after {start}: median delay {np.median([delay(one, start) for one in found])}"
+            )
 
 
-def simulated(patients, features, classes, repeats=50):
-    """One SD of the score: every feature moves by as much as adds one SD to the sum of squares."""
+def simulated(patients, features, classes, repeats=40):
+    """In the drift, every feature moves by as much as adds one SD to a sample's sum of squares."""
     false, drifted, mislabelled = [], [], []
     for seed in range(repeats):
         random = np.random.default_rng(seed)
@@ -62,7 +64,7 @@ def simulated(patients, features, classes, repeats=50):
     )
 
 
-def public(root, repeats=15):
+def public(root, repeats=20):
     """A random 40% of each cohort makes the model, and the rest come in random order."""
     gut = PublicCohort("cohorts/gut_crc_5studies", ("species.tsv.gz",), "diagnosis")
     for one in (gut, GDSC, CLASSIFICATION["Alzheimer"], CLASSIFICATION["Gut, China"]):

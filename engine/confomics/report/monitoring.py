@@ -14,6 +14,7 @@ from confomics.report.document import (
     Column,
     Figure,
     Group,
+    Ink,
     KeyFigure,
     KeyFigures,
     Layer,
@@ -31,6 +32,7 @@ from confomics.report.document import (
     text_table,
 )
 from confomics.report.document.charts import evenly
+from confomics.report.document.figures import Dash
 from confomics.report.evaluation import ANSWERS
 from confomics.report.shares import interval_words
 from confomics.report.state import STATUS_WORDS
@@ -42,12 +44,17 @@ _RECENT = 20  # Samples in a running mean.
 _MOST_DELIVERIES, _MOST_SAMPLES = 26, 200
 _NOT_COMPLETE = 0.9
 _WORDS = {str(status): words for status, words in STATUS_WORDS.items()}
+_LINES: dict[str, tuple[Ink, Dash]] = {
+    "measurements": ("accent", "solid"),
+    "batches": (4, "dotted"),
+    "outcomes": (2, "dashed"),
+}
 _HOW = (
     "Each patient's first sample is ranked among the patients that the model was made on, and all earlier "
     "ones: by how unusual its measurements are and, once the outcome is known, by how badly it was answered. "
-    "Evidence builds up while the ranks stay high. If nothing changes, the chance that the alarm is ever "
-    "raised is at most 5%, however long the model is used. A quiet alarm does not prove that the answers are "
-    "right; only outcomes show that."
+    "Batches are tested for a shift too. Evidence builds up while any of the three stays high. If nothing "
+    "changes, the chance that the alarm is ever raised is at most 5%, however long the model is used. A "
+    "quiet alarm does not prove that the answers are right; only outcomes show that."
 )
 
 
@@ -171,17 +178,8 @@ def _evidence_chart(history: History) -> Figure:
     named: set[str] = set()
     for period in periods(history):
         for track in tracks(history, *period):
-            label, outcomes = "" if track.sign in named else track.sign.capitalize(), track.sign == "outcomes"
-            evidence = np.log10(track.evidence).clip(-2, 3)
-            layers.append(
-                curve(
-                    track.rows + 1.0,
-                    evidence,
-                    2 if outcomes else "accent",
-                    label,
-                    "dashed" if outcomes else "solid",
-                )
-            )
+            label, (ink, dash) = "" if track.sign in named else track.sign.capitalize(), _LINES[track.sign]
+            layers.append(curve(track.rows + 1.0, np.log10(track.evidence).clip(-2, 3), ink, label, dash))
             named.add(track.sign)
     up = Axis(
         "Evidence", limits=(-2.1, 3.1), ticks=tuple((power, f"{10.0**power:,g}") for power in range(-2, 4))

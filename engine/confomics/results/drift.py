@@ -1,6 +1,6 @@
-"""The evidence of a drift in a model's history, from the measurements and from the outcomes.
+"""The evidence of a drift in a model's history, from single samples, from batches and from outcomes.
 
-Each of the two has half of the 5%. Of a patient, only the first sample of a period counts.
+The three share the 5%. Of a patient, only the first sample of a period counts.
 """
 
 from dataclasses import dataclass, replace
@@ -14,12 +14,15 @@ from confomics.findings import Finding
 from confomics.outcomes.evidence import offered_levels
 from confomics.results.conditions import Condition, failed
 from confomics.results.history import Alarm, History, Sign, Stream
-from confomics.shift.alarm import bets, capital, first_alarm, onset, running_ranks
+from confomics.shift.alarm import batch_bets, bets, capital, first_alarm, onset, running_ranks, stakes
 
 _NEIGHBOURS = 20  # Among whom the share with a known outcome is taken.
 _DOUBTED = 10  # Patients after a delivery that failed its test.
+SHARES: dict[Sign, float] = {"measurements": 0.4, "batches": 0.3, "outcomes": 0.3}
+_HALF_SPENT_AFTER_BATCHES = 10
 _SIGNS: dict[Sign, str] = {
     "measurements": "samples have drifted away from those that the model was made on",
+    "batches": "batch after batch differs from the samples that the model was made on",
     "outcomes": "answers have become worse than they were for the patients who calibrated the model",
 }
 
@@ -31,17 +34,20 @@ class Track:
     sign: Sign
     rows: Ints  # In the stream.
     factors: Floats
+    staked: Floats | None = None
+    firsts: Ints | None = None  # Where what is bet on begins, if that is more than one sample.
 
     @property
     def evidence(self) -> Floats:
         """The alarm sounds when it reaches `ALARM_AT`."""
-        return capital(self.factors) / len(_SIGNS)
+        return capital(self.factors, self.staked) * SHARES[self.sign]
 
     @property
     def alarm(self) -> Alarm | None:
         if (at := first_alarm(self.evidence)) is None:
             return None
-        return Alarm(int(self.rows[at]), int(self.rows[onset(self.factors[: at + 1])]), self.sign)
+        firsts = self.rows if self.firsts is None else self.firsts
+        return Alarm(int(self.rows[at]), int(firsts[onset(self.factors[: at + 1])]), self.sign)
 
 
 def periods(history: History) -> list[tuple[int, int]]:
@@ -55,6 +61,11 @@ def tracks(history: History, start: int, end: int) -> list[Track]:
     size = 0 if history.plan.method.ranks_sites else history.reference_patients
     between = -(np.arange(size) + 1.5) / (size + 1)
     found = [Track("measurements", rows, bets(*running_ranks(between, -stream.novelty, _draws(stream, 0))))]
+    if size and len(ends := start + np.flatnonzero(~np.isnan(history.stream.batch_p[start:end]))):
+        sizes = history.stream.batch_size[ends]
+        factors = batch_bets(history.stream.batch_p[ends], sizes / (sizes + size))
+        staked = stakes(len(ends), _HALF_SPENT_AFTER_BATCHES)
+        found.append(Track("batches", ends, factors, staked, (ends - sizes + 1).clip(start)))
     if len(known := np.flatnonzero(history.answers.known[rows])):
         factors = _outcome_bets(history, stream.take(known))
         # Outcomes may come back only for the hard cases. Scaled by the share that did, a bet is still fair.
@@ -108,15 +119,15 @@ def _outcome_bets(history: History, stream: Stream) -> Floats:
     pool_of, labels = stream.groups, len(outcome.classes) if outcome.guarantee == "per-class" else 1
     if labels > 1:
         pool_of = pool_of * labels + stream.truth.clip(0).astype(np.int64)
-    ranks, among = np.ones((2, len(stream)), np.int64)
+    factors = []
     for pool in np.unique(pool_of):
         size = (
             pools[pool].calibrating if 0 <= pool < len(pools) and not history.plan.method.ranks_sites else 0
         )
         p_values = (np.arange(size + 1) + 1) / (size + 1)
-        usual = np.sum([~kept(p_values, level) for level in levels], axis=0)
+        usual = np.sum([~kept(p_values, outcome.strict(level)) for level in levels], axis=0)
         own = pool_of == pool
-        ranks[own], among[own] = running_ranks(
-            (usual[1:] + usual[:-1]) / 2, misses[own], _draws(stream, 1)[own]
+        factors.append(
+            bets(*running_ranks((usual[1:] + usual[:-1]) / 2, misses[own], _draws(stream, 1)[own]))
         )
-    return bets(ranks, among)
+    return np.vstack(factors)[np.argsort(np.argsort(pool_of, kind="stable"))]

@@ -13,7 +13,7 @@ from confomics.results.model import Model
 from confomics.results.plan import Counts, Plan
 from confomics.study.spec import AnalysisSpec
 
-Sign = Literal["measurements", "outcomes"]
+Sign = Literal["measurements", "batches", "outcomes"]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -29,6 +29,8 @@ class Stream:
     novelty: Floats
     withheld: Bools
     shifted: Bools  # Its delivery failed the test for a shift.
+    batch_p: Floats  # Of the test for a shift in the batch that ends here; otherwise NaN.
+    batch_size: Ints
     evidence: Evidence
     truth: Floats
     truth_text: tuple[str, ...]

@@ -11,7 +11,9 @@ import numpy as np
 from confomics.arrays import Floats, Ints
 
 ALARM_AT = 20
-_DRIFTS = np.array([0.7, 1.5])  # In standard deviations of the score.
+_DRIFTS = np.array([0.7, 1.4])  # In standard deviations of the score, like the next two.
+_FROM_THE_START = 1.1  # It fades in the ranks, as drifted samples come to outnumber the reference.
+_OF_A_BATCH = np.array([1.5, 2.5])
 _HALF_SPENT_AFTER = 50  # Samples. The rest is kept for a drift that starts later.
 _MOST_CAPITAL = 1e12
 
@@ -30,13 +32,23 @@ def bets(ranks: Ints, among: Ints) -> Floats:
     """By sample and size of drift: how much likelier that drift makes the rank. Over all ranks, 1."""
     from scipy.special import ndtr, ndtri
 
-    top, bottom = (ndtr(ndtri(rank / among)[:, None] + _DRIFTS) for rank in (ranks, ranks - 1))
+    drifts = np.column_stack([np.tile(_DRIFTS, (len(ranks), 1)), _FROM_THE_START * among[:1] / among])
+    top, bottom = (ndtr(ndtri(rank / among)[:, None] + drifts) for rank in (ranks, ranks - 1))
     return among[:, None] * (top - bottom)
 
 
-def stakes(samples: int) -> Floats:
+def batch_bets(p_values: Floats, shared: Floats) -> Floats:
+    """On tests of batches against one reference. `shared` is the part of a test's noise that is its."""
+    from scipy.special import ndtri
+
+    # Every test repeats the reference's own noise, so two deviations of that are taken off.
+    normal = -ndtri(p_values.clip(1e-4, 0.99)) - 2 * shared
+    return np.exp(normal[:, None] * _OF_A_BATCH - _OF_A_BATCH**2 / 2)
+
+
+def stakes(samples: int, half_spent_after: int = _HALF_SPENT_AFTER) -> Floats:
     """What is put on a drift starting at each sample. Over an endless stream it adds up to 1."""
-    return -np.diff(_HALF_SPENT_AFTER / (_HALF_SPENT_AFTER + np.arange(samples + 1)))
+    return -np.diff(half_spent_after / (half_spent_after + np.arange(samples + 1)))
 
 
 def capital(factors: Floats, staked: Floats | None = None) -> Floats:

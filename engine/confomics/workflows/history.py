@@ -41,7 +41,7 @@ def remember(history: History | None, model: Model, run: R, name: str = "") -> t
         if dated := by_date(cohort.samples, cohort.annotations, None, order):
             stream, order = replace(stream, dates=cohort.annotations[dated[0]]), dated[1]
         before = len(history.stream) if history else 0
-        history = extended(history, model, stream.take(order))
+        history = extended(history, model, _as_one_batch(stream.take(order), cohort, history))
         against = standing(history, before) if cohort.effective_size is None else None
         if against and (against.state == "failed" or cohort.conditions.status == "guaranteed"):
             run = with_population(run, cohort, against)
@@ -49,6 +49,21 @@ def remember(history: History | None, model: Model, run: R, name: str = "") -> t
         status = history.stream.status[:before] + (now,) * (len(history.stream) - before)
         history = replace(history, stream=replace(history.stream, status=status))
     return history, run
+
+
+def _as_one_batch(stream: Stream, cohort: Cohort, history: History | None) -> Stream:
+    """Its test counts only if it says something new: no patient in it has been seen before."""
+    if not cohort.shift or (history and np.isin(stream.patients, history.stream.patients).any()):
+        return stream
+    stream = _distinct(stream)
+    last = np.arange(len(stream)) == len(stream) - 1
+    return replace(
+        stream, batch_p=np.where(last, cohort.shift.p_value, np.nan), batch_size=last * len(stream)
+    )
+
+
+def _distinct(stream: Stream) -> Stream:
+    return stream.take(np.sort(np.unique(stream.keys, return_index=True)[1]))
 
 
 def with_population(run: R, cohort: Cohort, condition: Condition) -> R:
@@ -88,6 +103,8 @@ def stream_of(model: Model, run: Run, cohort: Cohort, name: str) -> Stream:
         novelty=cohort.novelty,
         withheld=cohort.withheld,
         shifted=np.full(size, cohort.conditions.same_population.state == "failed"),
+        batch_p=np.full(size, np.nan),
+        batch_size=np.zeros(size, np.int64),
         evidence=cohort.evidence,
         truth=cohort.truth,
         truth_text=cohort.truth_text,
@@ -97,7 +114,7 @@ def stream_of(model: Model, run: Run, cohort: Cohort, name: str) -> Stream:
 
 def extended(history: History | None, model: Model, stream: Stream) -> History:
     """A sample that is answered again is counted once, and may bring its outcome."""
-    stream = stream.take(np.sort(np.unique(stream.keys, return_index=True)[1]))
+    stream = _distinct(stream)
     if history is None:
         return with_alarm(History.of(model, stream))
     row_of = {key: row for row, key in enumerate(history.stream.keys.tolist())}
@@ -144,7 +161,7 @@ def _with_outcomes(stream: Stream, rows: Ints, truth: Floats, texts: Sequence[st
     values, words = stream.truth.copy(), list(stream.truth_text)
     for row, value, text in zip(rows.tolist(), truth, texts, strict=True):
         if text:
-            values[row], words[row] = value, text
+            values[row], words[row] = np.where(np.isnan(value), values[row], value), text
     return replace(stream, truth=values, truth_text=tuple(words))
 
 

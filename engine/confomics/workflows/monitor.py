@@ -17,11 +17,14 @@ from confomics.results.history import History, Stream
 from confomics.results.model import Model
 from confomics.results.runs import Cohort, Prediction
 from confomics.study.spec import NO_COLUMN, PredictSpec, UseSpec
+from confomics.workflows.cohorts import screened_cohort
 from confomics.workflows.history import extended, stream_of, with_population
+from confomics.workflows.intake import Intake, take_in
 from confomics.workflows.predict import predict
 from confomics.workflows.sequence import by_date, sorted_by_class
 
 _FEWEST_WATCHED = 10  # The alarm could hardly sound on fewer.
+_BATCH, _MOST_SMALL_BATCHES = 5, 100
 _QUIET = Condition("established", "The cumulative alarm stayed quiet, which is no proof.")
 _DOUBTFUL = Condition(
     "untested", "The alarm stayed quiet, but taken together these samples differ from training."
@@ -58,11 +61,12 @@ def monitor(
     dataset = as_annotations(dataset, [use.date] if use.date else [])
     rows = np.arange(len(dataset.samples))
     dated = None if use.date == NO_COLUMN else by_date(dataset.samples, dataset.annotations, use.date, rows)
-    run = predict(model, dataset, PredictSpec(use.patient, use.matched), progress)
+    run = predict(model, dataset, PredictSpec(use.patient, use.matched), progress.part(0, 0.8))
     (cohort,) = run.cohorts
     dates = dataset.annotations[dated[0]] if dated else ("",) * len(rows)
     stream = replace(stream_of(model, run, cohort, dataset.name), dates=dates)
     order, told = _order(model, cohort, stream, dated)
+    stream = _in_batches(take_in(model, dataset, use), cohort, stream, order, progress.part(0.8, 1))
     history = extended(None, model, replace(stream, shifted=np.zeros(len(rows), bool)).take(order))
 
     alarm, tested = history.alarm, cohort.conditions.same_population
@@ -83,6 +87,20 @@ def monitor(
         replace(history, stream=replace(history.stream, status=tuple(status))),
         tuple(status_of[key] for key in stream.keys.tolist()),
     )
+
+
+def _in_batches(data: Intake, cohort: Cohort, stream: Stream, order: Ints, progress: Progress) -> Stream:
+    """Tests every few patients together, as weekly deliveries would be. Averages make that quick."""
+    data = replace(data, model=replace(data.model, reference=data.model.reference.shareable()))
+    firsts = order[np.sort(np.unique(stream.patients[order], return_index=True)[1])]
+    p_values, sizes, start = stream.batch_p.copy(), stream.batch_size.copy(), 0
+    while (end := start + max(_BATCH, start // _MOST_SMALL_BATCHES)) <= len(firsts):
+        progress.report(start / len(firsts))
+        rows, start = firsts[start:end], end
+        tested = screened_cohort("unlabelled", data, rows, cohort.evidence.take(rows), progress.quiet())
+        if shift := tested.cohort.shift:
+            p_values[rows[-1]], sizes[rows[-1]] = shift.p_value, len(rows)
+    return replace(stream, batch_p=p_values, batch_size=sizes)
 
 
 def _order(

@@ -3,13 +3,14 @@ from itertools import permutations
 import numpy as np
 import pytest
 
+from confomics.results.drift import SHARES
 from confomics.shift.alarm import bets, capital, first_alarm, onset, running_ranks, stakes
 
 
 def alarm(reference, stream):
-    """With half of the 5%, as each sign has."""
+    """With the share of the 5% that single samples have."""
     draws = np.random.default_rng(0).random(len(stream))
-    return first_alarm(capital(bets(*running_ranks(reference, stream, draws))) / 2)
+    return first_alarm(capital(bets(*running_ranks(reference, stream, draws))) * SHARES["measurements"])
 
 
 def test_the_worked_case():

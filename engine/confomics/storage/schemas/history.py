@@ -17,6 +17,8 @@ STREAM = Record(
     novelty=floats("samples"),
     withheld=bools("samples"),
     shifted=bools("samples"),
+    batch_p=floats("samples"),
+    batch_size=ints("samples"),
     evidence=EVIDENCE,
     truth=floats("samples", ...),
     truth_text=Many(TEXT, "samples"),
@@ -33,6 +35,8 @@ HISTORY = Record(
     reference_patients=WHOLE,
     withholding_rate=NUMBER,
     stream=STREAM,
-    alarms=Many(Record("Alarm", Alarm, at=WHOLE, onset=WHOLE, sign=Choice("measurements", "outcomes"))),
+    alarms=Many(
+        Record("Alarm", Alarm, at=WHOLE, onset=WHOLE, sign=Choice("measurements", "batches", "outcomes"))
+    ),
     causes=Many(Record("Cause", Cause, after=WHOLE, text=TEXT, date=TEXT)),
 )
