@@ -9,11 +9,12 @@ import numpy as np
 
 import confomics
 from confomics.conformal.picking import picked
+from confomics.guards.again import sampled_before
 from confomics.guards.batches import confounded
 from confomics.guards.follow_up import find_event_column
 from confomics.guards.leaks import leaked_features
 from confomics.guards.patients import find_patients
-from confomics.guards.preselection import preselection
+from confomics.guards.preselection import chosen_by_a_split, hand_picked, preselection
 from confomics.outcomes.classes import Classes
 from confomics.outcomes.number import Number
 from confomics.planning.conditions import blind_features
@@ -446,3 +447,55 @@ def picking(lab, kind, pick, threshold):
     right = (fresh.truth == pick if threshold is None else fresh.truth > threshold)[rows["picked"] == "yes"]
     calibrating = made.model.counts.calibrating_patients
     return [Check("the picks", 0.8, right.mean() if len(right) else 1, calibrating, max(1, len(right)))]
+
+
+@trap(sampled_before, lambda own, new: np.zeros(len(new), bool), earned=False)
+def adopted_on_second_visits_of_its_own_patients(lab):
+    cohort, _ = visits(lab, "classes", patients=PATIENTS, each=2)
+    adopted = lab.adopt(lab.analyse(cohort[::2]), cohort[1::2])
+    return lab.model_against(adopted, lab.patients(FRESH, effect=0))
+
+
+@trap(earned=True, classes=("classes",), number=("number",))
+def a_panel_exported_and_measured_alone(lab, kind):
+    model = lab.exported(lab.analyse(lab.patients(80, kind, 0.4, 1000), panel=10))
+    fresh = lab.patients(FRESH, kind, 0.4, 1000)
+    return lab.model_against(model, fresh.only(np.isin(fresh.genes, model.needed_features)))
+
+
+def with_its_best_genes(lab, **options):
+    """Noise, its analysis, and where the genes that it leans on are."""
+    made = lab.analyse(cohort := lab.patients(80, effect=0, genes=2000), **options)
+    return (
+        cohort,
+        made,
+        np.flatnonzero(np.isin(cohort.genes, [use.name for use in made.model.feature_use[:15]])),
+    )
+
+
+@trap(hand_picked, None, earned=False)
+def a_panel_that_requires_the_best_genes_of_an_earlier_analysis(lab):
+    cohort, _, best = with_its_best_genes(lab, features=15)
+    made = lab.analyse(cohort, panel=15, required=list(cohort.genes[best]))
+    return lab.model_against(made, lab.patients(FRESH, effect=0, genes=2000))
+
+
+@trap(earned=False)
+def a_panel_refitted_on_its_own_genes(lab):
+    cohort, made, best = with_its_best_genes(lab, panel=15)
+    fresh = lab.patients(FRESH, effect=0, genes=2000).only(best)
+    return lab.model_against(lab.refit(made, cohort, fresh), fresh)
+
+
+@trap(chosen_by_a_split, None, earned=False)
+def a_panels_genes_saved_as_a_file_and_analysed_again(lab):
+    cohort, _, best = with_its_best_genes(lab, panel=15)
+    return lab.model_against(
+        lab.analyse(cohort.only(best)), lab.patients(FRESH, effect=0, genes=2000).only(best)
+    )
+
+
+@trap(confounded, [], earned=False)
+def confounded_then_made_a_panel(lab):
+    made = lab.analyse(ON_PLATES(lab, *in_two_batches(lab, "classes", 80)), panel=5)
+    return lab.model_against(lab.exported(made), in_any_batch(lab, "classes"))

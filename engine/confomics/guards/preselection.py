@@ -15,6 +15,7 @@ _STRONG = 4.0  # An F statistic: about p = 0.05 for two classes.
 _WEAK = 0.25  # A p-value. A list that reaches down to it has hardly been selected.
 _BY_CHANCE = 2e-4
 _BIN = 0.7
+_FAR_BEHIND = 3.3  # Standard errors: a few honest lists in a thousand.
 
 
 def preselection(values: Matrix, rows: Ints, target: Target) -> Finding | None:
@@ -39,6 +40,30 @@ def preselection(values: Matrix, rows: Ints, target: Target) -> Finding | None:
         "too few are only weakly related to the outcome. If so, the results flatter the model.",
         "Load the full matrix, and Confomics will select features inside the guarantee. If the list was "
         "fixed without these samples' outcomes, say that it is a fixed panel.",
+        ("fixed_panel",),
+    )
+
+
+def chosen_by_a_split(values: Matrix, rows: Ints, target: Target) -> Finding | None:
+    """Whether the features suit the patients who would choose a panel far better than those who would not.
+
+    `rows` are in the random order in which patients are kept aside, so only our own list can do that.
+    """
+    if values.shape[1] > _SHORT_LIST or (count := len(rows)) < 20:
+        return None
+    features, outcome = unit_columns(values[rows].astype(np.float64)), _basis(unit_columns(target.aims))
+    agreement = ranked((features @ (features.T @ outcome) * outcome).sum(axis=1, keepdims=True))[:, 0]
+    aside = np.arange(count // 5, 2 * count // 3)
+    lags = -np.cumsum(agreement)[aside - 1] * np.sqrt(count * (count - 1) / (aside * (count - aside)))
+    if lags.max() < _FAR_BEHIND:
+        return None
+    return Finding(
+        "preselected-features",
+        "warning",
+        f"The {values.shape[1]:,} features look like a panel that Confomics chose from these same samples. "
+        "Analysed again, they would flatter the model.",
+        "Use the panel's own model, or load the full matrix. If the list was fixed without these samples' "
+        "outcomes, say that it is a fixed panel.",
         ("fixed_panel",),
     )
 
@@ -69,7 +94,8 @@ def hand_picked(values: Matrix, rows: Ints, target: Target, required: Ints) -> F
 
 def _basis(aims: Floats) -> Floats:
     axes, sizes, _ = np.linalg.svd(aims, full_matrices=False)
-    return axes[:, sizes > 1e-6]
+    # A drug panel can have more outcomes than patients.
+    return axes[:, sizes > 1e-6][:, : 1 + len(aims) // 5]
 
 
 def _tested(features: Floats, outcome: Floats) -> tuple[Floats, Floats]:

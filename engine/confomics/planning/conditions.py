@@ -7,7 +7,7 @@ import numpy as np
 from confomics.arrays import Ints
 from confomics.findings import Finding, counted, listing
 from confomics.guards.batches import confounded
-from confomics.guards.preselection import hand_picked, preselection
+from confomics.guards.preselection import chosen_by_a_split, hand_picked, preselection
 from confomics.planning.own_model import seen_condition
 from confomics.results.conditions import Condition, Conditions, failed
 from confomics.study.encoding import Encoding
@@ -70,7 +70,9 @@ def blind_features(study: Study, encoding: Encoding, required: Sequence[int]) ->
     if 0 < len(dataset.features) <= _LONGEST_SHORTLIST or len(required):
         measured = encoding.narrowed(np.arange(len(dataset.features)))
         values, rows = measured.apply(measured.match(dataset)), _with_held_out(study)
-        if finding := preselection(values, rows, study.target(rows)):
+        queue = _in_order_of_calibrating(study)
+        finding = preselection(values, rows, study.target(rows))
+        if finding := finding or chosen_by_a_split(values, queue, study.target(queue)):
             return failed(finding)
         if len(required):
             finding = hand_picked(values, rows, study.target(rows), np.array(required))
@@ -79,6 +81,13 @@ def blind_features(study: Study, encoding: Encoding, required: Sequence[int]) ->
     return Condition(
         "established", "The features show no sign of a shortlist, and every fit selects its own."
     )
+
+
+def _in_order_of_calibrating(study: Study) -> Ints:
+    """As `Roster.hold_back` takes them, whatever the level."""
+    roster = study.roster(per_class=False)
+    queue = roster.final_random().permutation(study.drawn)
+    return queue[np.argsort(np.isin(queue, roster.jurors), kind="stable")]
 
 
 def _with_held_out(study: Study) -> Ints:
