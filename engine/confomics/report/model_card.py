@@ -53,14 +53,14 @@ def describe_model(model: Model) -> Report:
     listed = [members_table(panel), *formula_blocks(panel, model.plan, spec.confidence)] if panel else []
     inputs = (*_units(model), *listed, *_usual_values(model))
     sections = Section("card", "Card", first), Section("inputs", "What it reads", inputs)
-    return Report(f"Model for “{spec.outcome}”", f"Model {model.id}", sections)
+    return Report(f"Model for “{spec.subject}”", f"Model {model.id}", sections)
 
 
 def _question(model: Model) -> str:
     reads = " and ".join(
         filter(None, [counted(len(model.needed), "feature"), listing(model.spec.covariates)])
     )
-    return f"From {reads}, it predicts “{model.spec.outcome}”: {model.plan.outcome.question_words}."
+    return f"From {reads}, it predicts “{model.spec.subject}”: {model.plan.outcome.question_words}."
 
 
 def _performance(model: Model) -> list[Block]:
