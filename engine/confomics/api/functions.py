@@ -95,7 +95,11 @@ def explain(model: ModelLike, matrix: Any, samples: Any = None, **options: Any) 
         model, dataset, use = _inputs(model, matrix, samples, options, UseSpec)
         found = explaining.explain(model, dataset, dataset.samples, use)
     first = found[0]
-    outputs = model.plan.classes if len(first.baseline) > 1 else [model.spec.outcome]
+    outputs = (
+        (model.plan.classes or model.spec.outcome_columns)
+        if len(first.baseline) > 1
+        else [model.spec.outcome]
+    )
     rows = pd.MultiIndex.from_product(
         [dataset.samples, first.features, outputs], names=["sample", "feature", "output"]
     )
