@@ -39,19 +39,14 @@ def analyse(
 ) -> Result:
     """Fit a model, and answer each labelled sample without its own patient.
 
-    `outcome` names a column of `samples` or of the matrix; without a sheet it may be a series or an array.
+    `outcome` names a column of `samples` or of the matrix, or is a series or an array.
     Several numbers are a list of names, or a data frame.
     `new` is a second cohort. `estimator` is a scikit-learn estimator to use as the learner.
     """
     with naming_options():
-        if samples is None and hasattr(outcome, "columns"):
-            samples, outcome = outcome, list(outcome.columns)
-        if isinstance(outcome, list | tuple) or (samples is not None and hasattr(outcome, "shape")):
-            outcome, *options["further_outcomes"] = list(outcome) or [""]
-        elif samples is None and hasattr(outcome, "shape"):
-            samples, name = outcome, getattr(outcome, "name", None)
-            outcome = "outcome" if name is None else name
-        spec, reading = settings_from(options | {"outcome": outcome}, AnalysisSpec)
+        samples, (first, *further) = _named_outcomes(samples, outcome)
+        named = {"outcome": first} | ({"further_outcomes": further} if further else {})
+        spec, reading = settings_from(options | named, AnalysisSpec)
         if new is None and new_samples is not None:
             raise Refusal(
                 "bad-setting", "There is a sheet of new samples, but no matrix.", "Add it.", ("new",)
@@ -108,6 +103,24 @@ def explain(model: ModelLike, matrix: Any, samples: Any = None, **options: Any) 
         contribution=np.ravel([one.contributions for one in found]),
         baseline=np.ravel([np.broadcast_to(one.baseline, one.contributions.shape) for one in found]),
     )
+
+
+def _named_outcomes(samples: Any, outcome: Any) -> tuple[Any, list[Any]]:
+    """Outcomes that are given as values become a further sheet."""
+    import pandas as pd
+
+    if isinstance(outcome, list | tuple | pd.Index):
+        return samples, list(outcome) or [""]
+    if not isinstance(outcome, pd.DataFrame | pd.Series | pd.Categorical | np.ndarray):
+        return samples, [outcome]
+    sheet = pd.DataFrame(outcome)
+    if isinstance(sheet.columns, pd.RangeIndex):
+        sheet = sheet.rename(columns=lambda at: "outcome" if sheet.shape[1] == 1 else f"outcome {at + 1}")
+    if samples is None:
+        return sheet, list(sheet)
+    if isinstance(samples, pd.DataFrame):
+        samples = samples.drop(columns=list(sheet), errors="ignore")
+    return [*samples, sheet] if isinstance(samples, list) else [samples, sheet], list(sheet)
 
 
 def _warned(result: Result) -> Result:

@@ -51,6 +51,13 @@ def test_every_form_of_the_data_gives_the_same_answers(result, tmp_path):
     ):
         found = confomics.analyse(data, samples=samples, outcome="status", confidence=0.9)
         pd.testing.assert_frame_equal(found.predictions, result.predictions)
+    for samples, outcome in (
+        (None, sheet["status"][::-1]),
+        (sheet, sheet["status"]),
+        (None, sheet["status"].to_numpy()),
+    ):
+        found = confomics.analyse(matrix, samples, outcome=outcome, confidence=0.9)
+        pd.testing.assert_frame_equal(found.predictions, result.predictions)
     assert matrix.equals(before[0]) and sheet.equals(before[1])
 
 
