@@ -15,6 +15,7 @@ from confomics.report.document import (
     sentences,
 )
 from confomics.report.kinds.view import View
+from confomics.report.picks import pick_blocks
 from confomics.report.reading import Reading
 from confomics.report.state import level_notices, state_notice, weakness_notices
 from confomics.report.why import why_blocks
@@ -59,6 +60,7 @@ def sample_blocks(reading: Reading, row: int, why: Why | None = None) -> list[Bl
         *weakness_notices(reading, remedy=False),
         Paragraph(_WITHHELD if withheld else f"{reading.at_level(view)}, {view.sample_sentence(at)}", "lead"),
         *chance,
+        *pick_blocks(view, at),
         *([Paragraph(_truth_sentence(view, at))] if view.known[at] else []),
         *view.sample_blocks(at),
         *chances,

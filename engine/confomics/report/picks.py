@@ -3,7 +3,7 @@
 import numpy as np
 
 from confomics.findings import counted, percent
-from confomics.report.document import Column, Notice, sentences, share
+from confomics.report.document import Column, Notice, Paragraph, sentences, share
 from confomics.report.kinds.view import View
 from confomics.report.reading import Reading
 
@@ -50,6 +50,13 @@ def _notice(reading: Reading, view: View) -> Notice:
     )
     everyone = counted(view.size, f"{view.adjective} {view.unit}")
     return Notice("info", f"{chosen.sum():,} of {everyone} picked as likely to have {event.words}", text)
+
+
+def pick_blocks(view: View, at: int) -> list[Paragraph]:
+    if not view.pick_event or not (picks := view.pick_event.picks):
+        return []
+    verb = "was" if picks.chosen[at] else "was not"
+    return [Paragraph(f"Within its batch, it {verb} picked as likely to have {view.pick_event.event.words}.")]
 
 
 def pick_columns(view: View) -> list[Column]:
