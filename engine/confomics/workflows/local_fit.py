@@ -19,14 +19,9 @@ from confomics.study.encoding import Encoding, Treatment, spans, suited_treatmen
 from confomics.study.local_encoding import local_kind
 from confomics.study.study import Study
 
-# Evidence on the direction of the values, in units of a t statistic. Below the last, they are reversed.
-_FOR_AGREEING_MEANS, _FOR_READ_AS_CT, _FOR_THE_RANGE_OF_CT, _MOST_FROM_LABELS, _REVERSED_BELOW = (
-    3,
-    2.5,
-    1,
-    6,
-    -1.5,
-)
+# Evidence on the direction of the values, in units of a t statistic.
+_FOR_AGREEING_MEANS, _FOR_READ_AS_CT, _FOR_THE_RANGE_OF_CT = 3, 2.5, 2
+_MOST_FROM_LABELS, _REVERSED_BELOW = 6, -1.5
 _RANGE_OF_CT = (15, 40)
 
 

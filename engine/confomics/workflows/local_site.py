@@ -172,8 +172,9 @@ def _local_study(data: Intake, use: AdoptSpec) -> Study:
         message = f"Only {counted(patients, 'local patient')} have a known outcome."
         raise Refusal("too-few-samples", message, local_support(model))
     if len(again := data.seen_before(labelled)):
-        message = f"The model has already seen the samples {listing(take(dataset.samples, again))}."
-        raise Refusal("training-samples-again", message, "Recalibrate on new samples only.")
+        names = listing(take(dataset.samples, again))
+        message = f"The model has already seen the samples {names}, or others of the same patients."
+        raise Refusal("training-samples-again", message, "Adopt it on new patients only.")
     if data.is_the_training_cohort(np.concatenate([labelled, unlabelled])):
         raise Refusal(TRAINING_COHORT.code, TRAINING_COHORT.message, TRAINING_COHORT.remedy)
     refuse_repeats_in_a_batch(data, labelled)
