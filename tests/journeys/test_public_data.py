@@ -1,10 +1,15 @@
 """The paper's three studies and every public cohort, from the files as they are, through the wizard alone."""
 
+import re
+
 import numpy as np
 import pytest
 from pypdf import PdfReader
+from PySide6.QtWidgets import QTableView
 
-from tests.journeys.user import settle
+from tests.journeys.user import settle, words
+
+ALZHEIMER = "_primary biochemical AD classification"
 
 
 def first_page(user, folder):
@@ -64,17 +69,39 @@ def test_afatinib(user, public_data, tmp_path):
     assert "684" in first_page(user, tmp_path)
 
 
+def test_a_rule_out_test_for_alzheimer_s_disease(user, public_data):
+    folder = public_data / "cohorts" / "alzheimer_csf_proteomics"
+    step = user.ask([folder / "intensities.tsv.gz", folder / "samples.csv"], ALZHEIMER)
+    user.unfold(step.more)
+    step.samples.covariates.tick(["_age at CSF collection", "_gender"])
+    settle()
+    user.press("Next")
+    user.unfold(user.page.confidence.fold)
+    user.press("Rule it out")
+    user.page.confidence.clinical.prevalence.setText("10")
+    settle()
+    user.press("Next")
+    run = user.run()
+    cohort = run.cohort("labelled")
+    diseased = cohort.truth == run.plan.classes.index("biochemical AD")
+    assert run.answers(cohort, 0.95).covered[diseased].mean() >= 0.95
+
+    performance = words(user.tab("Performance"))
+    ppv, npv = (
+        float(re.search(rf"{name} at 10% prevalence\n([\d.]+)%", performance)[1]) for name in ("PPV", "NPV")
+    )
+    assert 25 < ppv < 70 and npv > 98
+    assert "beyond “_age at CSF collection”, “_gender” (p < 0.001)" in performance
+    samples = user.tab("Samples")
+    samples.findChild(QTableView).selectRow(3)
+    settle()
+    assert "contributions" in words(samples)
+
+
 COHORTS = [
     ("aml_3studies", "study1.csv study1.label.csv", "label", None, 89),
     ("golub_leukemia", "train.tsv.gz test.tsv.gz samples.csv", "cancer", None, 72),
     ("khan_srbct", "train.tsv.gz test.tsv.gz samples.csv", "tumour", None, 83),
-    (
-        "alzheimer_csf_proteomics",
-        "intensities.tsv.gz samples.csv",
-        "_primary biochemical AD classification",
-        None,
-        197,
-    ),
     ("gut_t2d_2countries", "china.tsv.gz samples.csv", "disease", None, 344),
     ("hapmap_counts_2studies", "montgomery.counts.tsv.gz samples.csv", "gender", None, 60),
     ("tcga_brca_counts_paired", "counts.tsv.gz samples.csv", "tissue", "patient", 40),

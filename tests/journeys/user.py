@@ -183,6 +183,12 @@ class User:
         self.review(**settings)
         return self.run()
 
+    def tab(self, name):
+        tabs = self.page.tabs
+        tabs.setCurrentIndex([tabs.tabText(at) for at in range(tabs.count())].index(name))
+        settle()
+        return tabs.currentWidget()
+
     def screenshot(self, path):
         settle()
         self.window.grab().save(str(path))
