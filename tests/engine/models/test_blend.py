@@ -62,16 +62,19 @@ def test_the_closed_form_for_classes_equals_refitting_without_each_row():
     weights = (merit - np.sort(merit)[-151]).clip(0)
     ranks = scale(rankdata(values, axis=0)) * np.sqrt(weights / weights.sum())
     for errors, kernel in (
-        (_kernel_errors, smooth + (standard * 0.3 * prior / prior.sum()) @ standard.T),
-        (_rank_errors, 2 * rbf_kernel(ranks, gamma=0.5)),
+        (
+            _kernel_errors(bag, aims, given.recipe)[0],
+            smooth + (standard * 0.3 * prior / prior.sum()) @ standard.T,
+        ),
+        (_rank_errors(bag, aims, given.recipe), 2 * rbf_kernel(ranks, gamma=0.5)),
     ):
         expected = [without(kernel, aims, held)[held][0] for held in np.eye(40, dtype=bool)]
-        np.testing.assert_allclose(aims - errors(bag, aims, given.recipe), expected, atol=1e-4)
+        np.testing.assert_allclose(aims - errors, expected, atol=1e-4)
 
 
 @pytest.mark.parametrize(
     ("size", "width", "classes", "blocks"),
-    [(30, 300, 3, ()), (60, 12, 2, ()), (140, 200, 2, ()), (30, 260, 2, (200, 58))],
+    [(30, 300, 3, ()), (60, 12, 2, ()), (140, 200, 2, ()), (30, 260, 2, (200, 58)), (40, 260, 2, (2, 258))],
 )
 def test_an_updated_refit_equals_one_from_nothing(size, width, classes, blocks):
     values, random = correlated(size + 4, width)

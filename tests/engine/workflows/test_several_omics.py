@@ -88,7 +88,7 @@ def test_each_block_has_its_own_transform():
 def test_the_report_says_what_each_block_adds():
     run = analyse(two_omics(0, 240, lacking=0.15)[0], QUICK).run
     assert run.blocks.weights[1] > 0.6
-    assert run.blocks.contest.gains[1].verdict == "better"
+    assert run.blocks.contest.gains[1].adds
     section = next(one for one in describe(run).sections if one.key == "blocks")
     assert "with the best alone, “protein”" in section.blocks[0].text
     assert claim(run, run.cohort("labelled"), 0.8).guaranteed

@@ -15,6 +15,7 @@ from confomics.models.recipe import Recipe
 
 JITTER = 1e-3
 _FEATURES_PER_ROW_FOR_A_LINE = 0.7
+SMALL_BLOCK_LENIENCE = 0.97  # Of many kernels, one would otherwise beat it by chance.
 _LEADING_SHARE = 0.8  # Of the kernel, for a block that leads.
 
 
@@ -35,6 +36,8 @@ class Remembered:
 class Base:
     """One smoother, on which a line on favoured features can be laid."""
 
+    is_small_block = False
+
     def __init__(self, standard: Matrix, design: Floats, penalty: Floats, columns: Ints) -> None:
         self.standard, self.design, self.penalty = standard, design, penalty
         self.columns = columns  # Those that it reads.
@@ -52,6 +55,14 @@ class Base:
             lambda fresh: smoother.residuals(standard[:, fresh].astype(np.float64)), len(standard)
         )
 
+    @property
+    def lenience(self) -> float:
+        return SMALL_BLOCK_LENIENCE if self.is_small_block else 1
+
+    def error(self, aims: Floats) -> float:
+        """By leave-one-out, to be compared with a rival's."""
+        return self.lenience * float(self.smoother.error(aims))
+
     def room(self, columns: Ints) -> Floats:
         """The sum of squares of each column that the smoother leaves unexplained."""
         if len(fresh := columns[np.isnan(self._room[columns])]):
@@ -64,6 +75,10 @@ class Base:
         slopes = line.weights.copy()
         slopes[np.searchsorted(reads, self.columns)] += weights
         return [LinearFit(slopes, line.intercept)]
+
+
+class _SmallBlock(Base):
+    is_small_block = True
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,15 +154,14 @@ class Background:
         return Base(standard, np.zeros((len(standard), 0)), np.zeros((0, 0)), self.columns[:0])
 
     def best(self, penalty: float, aims: Floats) -> Base:
-        """By leave-one-out error."""
         rivals = self.rivals(penalty)
-        return rivals[0] if len(rivals) == 1 else min(rivals, key=lambda one: float(one.smoother.error(aims)))
+        return rivals[0] if len(rivals) == 1 else min(rivals, key=lambda one: one.error(aims))
 
     def rivals(self, penalty: float) -> list[Base]:
         if penalty not in self._kernels:
             weighings = block_shares(len(self._by_block))
             self._kernels[penalty] = [_KernelBase(self, one, self._strength * penalty) for one in weighings]
-        return self._kernels[penalty] + self._plain_line
+        return self._kernels[penalty] + self._plain_line + self._small_blocks
 
     @cached
     def _plain_line(self) -> list[Base]:
@@ -157,6 +171,26 @@ class Background:
             return []
         penalty = self._strength * settings["plain_line_penalty"] * width * np.eye(width)
         return [Base(standard, standard[:, self.columns].astype(np.float64), penalty, self.columns)]
+
+    @cached
+    def _small_blocks(self) -> list[Base]:
+        """A line through a few clinical columns competes too: the omics may add only noise to them."""
+        inputs, found = self.inputs, list[Base]()
+        for number in () if inputs.block is None or len(self._by_block) < 2 else np.unique(inputs.block):
+            width, own = np.count_nonzero(inputs.block == number), inputs.block == number
+            if is_small(width, inputs.recipe) and len(
+                columns := np.flatnonzero(own & (inputs.deviations > 0))
+            ):
+                penalty = (
+                    self._strength * inputs.recipe.settings["small_block_penalty"] * np.eye(len(columns))
+                )
+                design = inputs.standard[:, columns].astype(np.float64)
+                found.append(_SmallBlock(inputs.standard, design, penalty, columns))
+        return found
+
+
+def is_small(width: int, recipe: Recipe) -> bool:
+    return width <= recipe.optional("small_block")
 
 
 def block_shares(count: int) -> list[Floats]:

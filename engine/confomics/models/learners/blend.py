@@ -37,6 +37,8 @@ class Blend(Learner):
             "landmarks_per_feature": 8,
             "exact_kernel": 1,  # Solved without approximation where every row is a landmark.
             "plain_line_penalty": 0.01,  # For each feature.
+            "small_block": 30,  # The most columns of a block that may do without the others.
+            "small_block_penalty": 5.0,
             "favoured_features": 100,
             "screenings": 4,
             "doubt": 8,

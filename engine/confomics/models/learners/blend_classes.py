@@ -52,11 +52,12 @@ class ClassBlend:
         return aims - self._line(base, target, settings["emphasis"]).left_out_residuals(aims)
 
     def fit(self, target: Target) -> Learned:
-        aims, share, emphases = target.aims, self._rank_share, self._recipe.series("emphasis")
+        aims, emphases = target.aims, self._recipe.series("emphasis")
         penalties = self._inputs.progress.quiet().over(self._recipe.series("penalty"))
         bases = (self._background.best(one, aims) for one in penalties)
-        base = min(bases, key=lambda one: float(one.smoother.error(aims)))
-        errors = self._held_out_errors(base, target, emphases)
+        base = min(bases, key=lambda one: one.error(aims))
+        share = 0 if base.is_small_block else self._rank_share
+        errors = self._held_out_errors(base, target, emphases, share)
         best = int(np.square(errors).sum(axis=(1, 2)).argmin())
         last = target.link(aims - errors[best])
 
@@ -101,9 +102,9 @@ class ClassBlend:
         landmarks = rank_landmarks(len(ranks), recipe)
         return _Ranked(columns, knots, scales, ranks[landmarks], rank_smoother(ranks, landmarks, recipe))
 
-    def _held_out_errors(self, base: Base, target: Target, emphases: list[float]) -> Floats:
+    def _held_out_errors(self, base: Base, target: Target, emphases: list[float], share: float) -> Floats:
         """Cross-validation errors for each emphasis, with the features favoured anew in each fold."""
-        aims, share = target.aims, self._rank_share
+        aims = target.aims
         errors = np.zeros((len(emphases), *aims.shape))
         for held in target.folds(self._recipe.whole("inner_folds")):
             self._inputs.progress.check()

@@ -65,7 +65,7 @@ class NumberBlend:
         Short of that they stand in for a signal that many share, and shrinking does better.
         """
         bases, settings = [self._background.nothing, *bases], self._recipe.settings
-        without = min(float(base.smoother.error(aims)) for base in bases)
+        without = min(base.error(aims) for base in bases)
         if not len(columns := stepwise(self._inputs, aims[:, 0], settings["sparse_unexplained"] * without)):
             return None
         prior = np.full(len(columns), settings["sparse_prior"])

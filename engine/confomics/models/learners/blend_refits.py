@@ -9,7 +9,13 @@ import numpy as np
 
 from confomics.arrays import Floats, Ints, Matrix
 from confomics.models.fitted import softmax
-from confomics.models.learners.background import JITTER, Background, Remembered, spread_over
+from confomics.models.learners.background import (
+    JITTER,
+    SMALL_BLOCK_LENIENCE,
+    Background,
+    Remembered,
+    spread_over,
+)
 from confomics.models.learners.blend_fit import gaussian, squares
 from confomics.models.learners.curves import centred_ranks
 from confomics.models.learners.favouring import tapered
@@ -24,9 +30,8 @@ RANK_SPREAD = 2  # The mean square of a row of weighted ranks. It sets the width
 class Rows(Protocol):
     """The features of a bag, or of a stack of bags."""
 
-    @property
-    def smoothers(self) -> list[Smoother]:
-        """The rival kernels that need no outcome."""
+    smoothers: list[Smoother]  # The rivals that need no outcome.
+    small_blocks: int  # How many of the last are lines through a small block.
 
     def pulls(self, vectors: Floats) -> Matrix:
         """Each standardised feature's sum of squared products with columns that each add up to zero."""
@@ -47,6 +52,7 @@ class OneBag:
         self._bases = background.rivals(background.inputs.recipe.settings["penalty_for_classes"])
         self._ranks = Remembered(lambda fresh: centred_ranks(standard[:, fresh].T).T, len(standard))
         self.smoothers = [base.smoother for base in self._bases]
+        self.small_blocks = sum(base.is_small_block for base in self._bases)
 
     def pulls(self, vectors: Floats) -> Matrix:
         return squares((vectors.T.astype(np.float32) @ self._standard).T)
@@ -63,9 +69,9 @@ class OneBag:
 
 def refitted(rows: Rows, members: Floats, recipe: Recipe) -> Floats:
     """Log-odds for the rows themselves, whose class indicators are `members`."""
-    errors = _kernel_errors(rows, members, recipe)
-    errors += recipe.settings["rank_share"] * (_rank_errors(rows, members, recipe) - errors)
-    left_out = members - errors.astype(np.float64)
+    errors, best = _kernel_errors(rows, members, recipe)
+    share = np.where(best < len(rows.smoothers) - rows.small_blocks, recipe.settings["rank_share"], 0)
+    left_out = members - errors - share[..., None, None] * (_rank_errors(rows, members, recipe) - errors)
     weights, intercept = discriminant(members.astype(np.float64), left_out)
     # Selection flatters these rows, which makes the link too sure; the plain estimates temper it.
     linked = softmax(left_out @ weights + intercept[..., None, :])
@@ -99,21 +105,23 @@ def _essential(vectors: Floats) -> Floats:
     return np.copysign(np.hypot(first, second), first - second)
 
 
-def _kernel_errors(rows: Rows, members: Floats, recipe: Recipe) -> Floats:
-    """Of the best kernel, with a line on the features that best explain what it leaves."""
+def _kernel_errors(rows: Rows, members: Floats, recipe: Recipe) -> tuple[Floats, Ints]:
+    """Of the best smoother, with a line on the features that best explain what it leaves; and which it is."""
+    rivals = [(smoother, smoother.residuals(members)) for smoother in rows.smoothers]
 
     def corrected(number: int) -> Floats:
-        smoother = rows.smoothers[number]
-        residuals = smoother.residuals(members)
+        smoother, residuals = rivals[number]
         columns, prior = tapered(rows.pulls(_essential(residuals)), recipe.whole("correcting_features"), 2)
         features, left = rows.features(columns, number)
         freedom = (recipe.settings["emphasis"] * prior).astype(left.dtype)
         return left_out_errors(smoother, left, gain(features.mT @ left, freedom), residuals, members)
 
-    if len(rows.smoothers) == 1:
-        return corrected(0)
-    best = np.argmin([smoother.error(members) for smoother in rows.smoothers], axis=0)
-    return np.sum([corrected(one) * (best == one)[..., None, None] for one in np.unique(best)], axis=0)
+    if len(rivals) == 1:
+        return corrected(0), np.zeros(members.shape[:-2], np.int64)
+    errors = np.array([np.vecdot(squares(left), one.slack**-2) for one, left in rivals])
+    errors[len(rivals) - rows.small_blocks :] *= SMALL_BLOCK_LENIENCE
+    best = errors.argmin(axis=0)
+    return np.sum([corrected(one) * (best == one)[..., None, None] for one in np.unique(best)], axis=0), best
 
 
 def _rank_errors(rows: Rows, members: Floats, recipe: Recipe) -> Floats:

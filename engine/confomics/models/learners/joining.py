@@ -10,7 +10,13 @@ import numpy as np
 
 from confomics.arrays import Bools, Floats, Ints, Matrix
 from confomics.models.fitted import softmax
-from confomics.models.learners.background import block_shares, is_narrow, most_variable, nearest_step
+from confomics.models.learners.background import (
+    block_shares,
+    is_narrow,
+    is_small,
+    most_variable,
+    nearest_step,
+)
 from confomics.models.learners.blend_fit import gaussian, squares
 from confomics.models.learners.blend_refits import refitted
 from confomics.models.learners.curves import centred_ranks
@@ -113,8 +119,15 @@ class _Joined:
         self.smoothers: list[Smoother] = [KernelRidge(mix[:, None], penalty) for mix in mixes]
         if known.narrow:
             columns = np.flatnonzero(known.variances)
-            ridge = recipe.settings["plain_line_penalty"] * len(columns) * np.eye(len(columns))
-            self.smoothers.append(Ridge(self._standard(np.tile(columns, (len(new), 1, 1))), ridge))
+            ridge = recipe.settings["plain_line_penalty"] * len(columns)
+            self.smoothers.append(self._line(columns, ridge))
+        blocks = [np.arange(span.start, span.stop) for span in known.spans] if len(known.spans) > 1 else []
+        small = [columns for columns in blocks if is_small(len(columns), recipe)]
+        self.smoothers += [self._line(columns, recipe.settings["small_block_penalty"]) for columns in small]
+        self.small_blocks = len(small)
+
+    def _line(self, columns: Ints, penalty: float) -> Smoother:
+        return Ridge(self._standard(np.tile(columns, (len(self._new), 1, 1))), penalty * np.eye(len(columns)))
 
     def _kernels(self, variances: Floats) -> list[Floats]:
         known, size, kernels = self._known, self._known.size + 1, []

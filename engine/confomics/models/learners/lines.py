@@ -54,7 +54,7 @@ class Line:
         return left_out_errors(smoother, self.unexplained, self.gain, smoother.residuals(aims), aims)
 
     def error(self, aims: Floats) -> float:
-        return float(np.square(self.left_out_residuals(aims)).sum())
+        return self.base.lenience * float(np.square(self.left_out_residuals(aims)).sum())
 
     def solve(self, aims: Floats) -> tuple[Floats, LinearFit]:
         """The slopes, and the smoother's own fit."""

@@ -19,8 +19,8 @@ _PACE = 0.4  # What the picks to come may gain on average, as a share of the las
 def stepwise(inputs: Inputs, values: Floats, error: float) -> Ints:
     """The features with the best extended BIC (Chen and Chen, 2008) that a greedy search finds.
 
-    None, unless their sum of squared errors is below `error`. Several effects of one size hide each other at first, so
-    the search goes on until it is well behind its best, or too slow to get there.
+    None, unless their sum of squared errors is below `error`. Several effects of one size hide each other
+    at first, so the search goes on until it is well behind its best, or too slow to get there.
     """
     standard, usable, recipe = inputs.standard, inputs.usable, inputs.recipe
     size = len(values)

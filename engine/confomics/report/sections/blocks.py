@@ -10,7 +10,6 @@ from confomics.results.blocks import ALL_BLOCKS, alone
 from confomics.results.runs import Analysis
 from confomics.results.worth import Contest
 
-_VERDICTS = {"better": "Yes", "not shown": "Not shown", "worse": "No, it harms"}
 _WEIGHT = (
     "Weight is the block's share of the model's squared slopes. A block can have weight and add nothing, if "
     "the others hold the same information. Every model is judged on all patients, with or without its blocks."
@@ -23,7 +22,9 @@ def blocks_section(reading: Reading) -> Section | None:
         return None
     contest, treatments = worth.contest, run.plan.treatments
     verdicts = (
-        [_VERDICTS[gain.verdict] for gain in contest.gains] if contest else ["Not tested"] * len(treatments)
+        ["Yes" if gain.adds else "Not shown" for gain in contest.gains]
+        if contest
+        else ["Not tested"] * len(treatments)
     )
     rows = [
         (one.block.name, one.block.width, patients, TRANSFORMS[one.transform], weight, verdict)
@@ -76,7 +77,7 @@ def blocks_record(reading: Reading) -> Record:
 def _verdict(contest: Contest, names: list[str]) -> str:
     merits = {one.name: one.merit.value for one in contest.contenders}
     best = max(names, key=lambda name: merits[alone(name)])
-    adding = [name for name, gain in zip(names, contest.gains, strict=True) if gain.verdict == "better"]
+    adding = [name for name, gain in zip(names, contest.gains, strict=True) if gain.adds]
     verdict = "No block is shown to add to the others."
     if adding:
         verdict = f"{listing(adding)} {'adds' if len(adding) == 1 else 'each add'} to the others."
