@@ -21,6 +21,7 @@ _NAMES = {
     "findings": ("Finding", "Refusal", "counted", "gravest_first", "listing", "percent"),
     "guards.batches": ("confounded_column",),
     "options": ("AUTO", "Option", "options_of"),
+    "outcomes.several": ("numeric_columns",),
     "outcomes.texts": ("MOST_CLASSES",),
     "planning.panel": ("for_a_panel",),
     "planning.proposal": ("Check", "Proposal", "check"),

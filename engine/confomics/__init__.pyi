@@ -28,6 +28,7 @@ from confomics.guards.batches import confounded_column as confounded_column
 from confomics.options import AUTO as AUTO
 from confomics.options import Option as Option
 from confomics.options import options_of as options_of
+from confomics.outcomes.several import numeric_columns as numeric_columns
 from confomics.outcomes.texts import MOST_CLASSES as MOST_CLASSES
 from confomics.planning.panel import for_a_panel as for_a_panel
 from confomics.planning.proposal import Check as Check

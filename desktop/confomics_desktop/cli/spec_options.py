@@ -12,6 +12,7 @@ from confomics import ALL_FEATURES, AUTO, Option, Refusal, Selection, options_of
 S = TypeVar("S")
 
 _COUNT_WORDS = {AUTO: None, "all": ALL_FEATURES}
+_FURTHER = "further_outcomes"  # They are given by repeating --outcome.
 
 
 def add_spec_options(parser: argparse.ArgumentParser, spec: type) -> None:
@@ -22,7 +23,9 @@ def add_spec_options(parser: argparse.ArgumentParser, spec: type) -> None:
     }
     hints, defaults = get_type_hints(spec), {field.name: field.default for field in fields(spec)}
     for name, option in options_of(spec).items():
-        how = _how_typed(hints[name], option)
+        if name == _FURTHER:
+            continue
+        how = _how_typed(hints[_FURTHER if name == "outcome" else name], option)
         if hints[name] is not bool:
             metavar = "VALUE" if "nargs" in how else option.metavar  # argparse adds its own dots.
             how |= {"metavar": metavar or None, "choices": option.choices}
@@ -42,6 +45,8 @@ def spec_from(args: argparse.Namespace, spec: type[S]) -> S:
         if Selection in get_args(hints[name]):
             value = _selection(name, value)
         given[name] = tuple(value) if isinstance(value, list) else value
+    if outcomes := given.get("outcome"):
+        given |= {"outcome": outcomes[0], _FURTHER: outcomes[1:]}
     return spec(**given)
 
 

@@ -93,7 +93,7 @@ class FitStep(Step):
             return
         self._loaded = loaded = self._data.loaded
         model = self._model.content
-        name = f"{model.spec.outcome} {'adopted on' if self._adopt else 'for'} {loaded.item.name}"
+        name = f"{model.spec.subject} {'adopted on' if self._adopt else 'for'} {loaded.item.name}"
         self.name.setPlaceholderText(qualified(name, self._model.name.partition(DIFFERENCE)[2]))
         about = [
             ("Model", self._model.name),
@@ -130,7 +130,8 @@ class FitStep(Step):
         spec, form, dataset = self._model.content.spec, Form(FACT_WIDTH), loaded.item.content
         self.matches = {}
         options: list[tuple[str | None, str]] = [*column_options(loaded.tallies)]
-        for name in dict.fromkeys(filter(None, (*spec.outcome_columns, spec.group, *spec.covariates))):
+        outcomes = () if spec.further_outcomes else spec.outcome_columns  # A panel's are matched by name.
+        for name in dict.fromkeys(filter(None, (*outcomes, spec.group, *spec.covariates))):
             if name not in loaded.tallies and name not in dataset.features:
                 optional = name in spec.outcome_columns and not self._adopt
                 choice = (

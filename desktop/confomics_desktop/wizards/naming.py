@@ -51,7 +51,7 @@ def analysis_name(
     ]
     if tested_on:
         phrases.append(f"tested on {tested_on}")
-    return qualified(f"{spec.outcome} in {data}", ", ".join(phrases[:_MOST_PHRASES]))
+    return qualified(f"{spec.subject} in {data}", ", ".join(phrases[:_MOST_PHRASES]))
 
 
 def _differs(spec: AnalysisSpec, other: AnalysisSpec, name: str) -> bool:

@@ -41,8 +41,8 @@ def plan_facts(plan: Plan) -> list[tuple[str, str]]:
 
 def outcome_in_words(spec: AnalysisSpec, plan: Plan | None) -> str:
     if plan is None:
-        return spec.outcome
-    return f"{spec.outcome}: {listing(plan.classes, 6) if plan.classes else 'a number'}"
+        return spec.subject
+    return f"{spec.subject}: {listing(plan.classes, 6) or plan.outcome.label.lower()}"
 
 
 def level_in_words(spec: AnalysisSpec, plan: Plan | None) -> str:
