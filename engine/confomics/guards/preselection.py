@@ -10,12 +10,12 @@ from confomics.models.targets import Target
 from confomics.parallel import blocks
 
 _FEWEST, _MOST = 4, 1500
-_SHORT_LIST = 300
+_SHORT_LIST, _LONGEST_PANEL = 300, 100
 _STRONG = 4.0  # An F statistic: about p = 0.05 for two classes.
 _WEAK = 0.25  # A p-value. A list that reaches down to it has hardly been selected.
 _BY_CHANCE = 2e-4
 _BIN = 0.7
-_FAR_BEHIND = 3.3  # Standard errors: a few honest lists in a thousand.
+_BEHIND, _FAR_BEHIND = 2.4, 3.5  # Standard errors: three honest lists in a hundred, and one in a thousand.
 
 
 def preselection(values: Matrix, rows: Ints, target: Target) -> Finding | None:
@@ -49,13 +49,18 @@ def chosen_by_a_split(values: Matrix, rows: Ints, target: Target) -> Finding | N
 
     `rows` are in the random order in which patients are kept aside, so only our own list can do that.
     """
-    if values.shape[1] > _SHORT_LIST or (count := len(rows)) < 20:
+    if values.shape[1] > _LONGEST_PANEL or (count := len(rows)) < 20:
         return None
     features, outcome = unit_columns(values[rows].astype(np.float64)), _basis(unit_columns(target.aims))
-    agreement = ranked((features @ (features.T @ outcome) * outcome).sum(axis=1, keepdims=True))[:, 0]
+    links = features.T @ outcome
+    fitted = features @ np.linalg.solve(features.T @ features + 0.3 * np.eye(len(links)), links)
+    misfit = ranked(np.square(outcome - fitted).sum(axis=1, keepdims=True))[:, 0]
     aside = np.arange(count // 5, 2 * count // 3)
-    lags = -np.cumsum(agreement)[aside - 1] * np.sqrt(count * (count - 1) / (aside * (count - aside)))
-    if lags.max() < _FAR_BEHIND:
+    lags = np.cumsum(misfit)[aside - 1] * np.sqrt(count * (count - 1) / (aside * (count - aside)))
+    none_weak = (
+        len(links) >= 2 * _FEWEST and np.square(links).sum(axis=1).min() * count > outcome.shape[1] / 2
+    )
+    if lags.max() < (_BEHIND if none_weak else _FAR_BEHIND):
         return None
     return Finding(
         "preselected-features",
