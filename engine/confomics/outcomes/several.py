@@ -141,7 +141,8 @@ class Several(Number):
     def _with_gaps(self, values: Floats) -> Self:
         shares = np.floor(100 * (~np.isnan(values)).mean(axis=0) + 1e-9) / 100
         affordable = 1 / ((1 - self.level) * (_MOST_CALIBRATE * len(values) + 1))
-        least = min(max(_RAREST, affordable), float(np.median(shares)))
+        usual = float(np.median(shares))
+        least = min(max(_RAREST, affordable if affordable <= usual else 0), usual)
         together = (shares >= least) & (shares > 0)
         apart = tuple(np.flatnonzero(~together).tolist())
         return replace(self, apart=apart, measured_share=float(shares[together].min(initial=1)))

@@ -50,4 +50,4 @@ def checked_for_sites(study: Study, method: Method, roster: Roster) -> AnalysisS
     holding = [len(sites_among(roster, rows[roster.strata[rows] == one])) for one in range(len(classes))]
     widespread = classes and np.min(holding) >= _MOST_SITES_HOLD_IT * len(sites_among(roster, rows))
     always = study.outcome.blind_share(spec.confidence, len(rows)) is not None  # It has no other guarantee.
-    return replace(spec, guarantee="per-class" if widespread or always else "overall")
+    return replace(spec, guarantee="per-class" if widespread or (classes and always) else "overall")

@@ -57,8 +57,9 @@ def site_figures(
 def site_findings(
     left_out: SitesLeftOut | None, labelled: Cohort, outcome: Outcome, spec: AnalysisSpec
 ) -> list[Finding]:
-    if left_out is None:
-        return []
+    batch = labelled.conditions.unconfounded
+    if left_out is None or (batch.state == "failed" and f"“{left_out.column}”" in batch.text):
+        return []  # A site that goes with the outcome has been named as the cause already.
     level, findings = spec.confidence, []
     figures = site_figures(left_out, labelled, outcome, spec, level)
     if short := [one for one in figures if one.short]:

@@ -260,8 +260,8 @@ class SeveralView(NumberView):
         columns = [
             Column("Outcome", self.names[shown]),
             Column("Patients", [one.patients for one in tests], "count"),
-            Column("Correlation", [round(one.correlation, 2) for one in tests], "number", digits=2),
-            Column("R²", [round(one.explained, 2) for one in tests], "number", digits=2),
+            Column("Correlation", [one.correlation for one in tests], "number", digits=2),
+            Column("R²", [one.explained for one in tests], "number", digits=2),
             Column("Corrected p", [one.corrected for one in tests], "p"),
             Column("Verdict", [_VERDICTS[one.verdict].label for one in tests]),
             Column("Width together", together, "number"),
