@@ -372,6 +372,10 @@ class Several(Number):
         )
 
     @property
+    def output_names(self) -> tuple[str, ...]:
+        return self.names
+
+    @property
     def question_words(self) -> str:
         return f"the numbers {listing(self.names, 8)}"
 
