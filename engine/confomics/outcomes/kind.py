@@ -242,6 +242,11 @@ class Outcome(ABC):
         return self.label.lower()
 
     @property
+    def output_names(self) -> tuple[str, ...]:
+        """Of the raw outputs, where a fit has several."""
+        return self.classes
+
+    @property
     def formula_words(self) -> str:
         """What the raw outputs of a fit are."""
         return ""

@@ -28,6 +28,7 @@ from confomics.results.plan import Plan
 from confomics.results.runs import Analysis
 
 _TICKS = (1, 2, 5, 10, 20, 50, 100)
+_MOST_PRINTED = 6  # Columns of weights.
 _DIGITS = 6
 
 
@@ -153,7 +154,7 @@ def formula_blocks(panel: Panel, plan: Plan, level: float) -> list[Block]:
     if (formula := panel.formula) is None:
         return []
     several, symbols = len(formula.intercepts) > 1, {one.name: one.symbol for one in panel.members}
-    headings = [f"Weight for {name}" for name in plan.classes] if several else ["Weight"]
+    headings = [f"Weight for {name}" for name in plan.outcome.output_names] if several else ["Weight"]
     weights = np.vstack([formula.intercepts, formula.weights]).T
     columns = [
         Column(
@@ -161,13 +162,16 @@ def formula_blocks(panel: Panel, plan: Plan, level: float) -> list[Block]:
         ),
         Column("Value, from the measurement x", ["1", *formula.readings]),
         *(
-            Column(heading, own, "number", digits=_DIGITS)
+            Column(heading, own, "number", heading in headings[:_MOST_PRINTED], digits=_DIGITS)
             for heading, own in zip(headings, weights, strict=True)
         ),
     ]
     notes = [
         f"A score is the sum of weight times value. {plan.outcome.formula_words}",
         _cut_words(formula, plan, level),
+        f"A page has room for {_MOST_PRINTED} of them; the workbook has all."
+        if len(headings) > _MOST_PRINTED
+        else "",
     ]
     return [table_from("The formula", columns, notes)]
 
