@@ -78,7 +78,7 @@ def start(desk: Desk) -> None:
     def ask(loaded: tuple[recipes.Data, AnalysisSpec]) -> None:
         data, spec = loaded
         choices = PanelChoices(replace(spec, weighted=spec.weighted and spec.holdout is not None))
-        if Prompt(desk.window, "Make a panel", choices.parts, "Make the panel").ask():
+        if Prompt(desk.window, "Make a panel", [*choices.parts], "Make the panel").ask():
             asked = choices.spec(data.content.features)
             name = qualified(
                 f"{spec.outcome} in {data.name}",

@@ -6,10 +6,12 @@ import numpy as np
 
 from confomics.arrays import Array, Bools, Floats
 
+Weight = Array | int
 
-def worst_case_p(known_stranger: Array, known: Array, lost_stranger: Array, own: Array | int) -> Floats:
+
+def worst_case_p(known_stranger: Weight, known: Weight, lost_stranger: Weight, own: Weight) -> Floats:
     """The largest p-value over all ways of labelling the lost: only the strange ones join the class."""
-    return (own + known_stranger + lost_stranger) / (own + known + lost_stranger)
+    return np.asarray((own + known_stranger + lost_stranger) / (own + known + lost_stranger))
 
 
 @dataclass(frozen=True, eq=False)

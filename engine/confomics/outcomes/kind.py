@@ -37,7 +37,7 @@ class Truth:
 
     @property
     def labelled(self) -> Bools:
-        return ~np.isnan(self.observed).all(axis=1)
+        return np.count_nonzero(~np.isnan(self.observed), axis=1) > 0
 
 
 @dataclass(frozen=True, eq=False)

@@ -91,7 +91,8 @@ class Survival(Classes):
             raise Refusal("bad-setting", message, "Choose it.", ("event",))
         coding = Coding.of(dataset.annotations[question.event], question.event, question.event_value)
         ended = coding.read(dataset.annotations[question.event], question.event)[rows]
-        times, eligible = (one[rows] for one in read_times(dataset, question))
+        times, eligible = read_times(dataset, question)
+        times, eligible = times[rows], eligible[rows]
         findings = _unusable(
             times[eligible], ended[eligible], take(dataset.samples, rows[eligible]), question
         )
@@ -113,7 +114,7 @@ class Survival(Classes):
             censoring_weights=question.censoring_weights,
         )
         outcome.refuse_unanswerable(question)
-        observed = np.column_stack([times, events])
+        observed = np.column_stack([times, 1.0 * events])
         outcome = replace(outcome, usual_risk=outcome.kaplan_meier_risk(observed))
         early, free, _ = np.bincount(outcome.strata(observed), minlength=3)
         if not early or not free:

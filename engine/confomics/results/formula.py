@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from confomics.arrays import Floats
+from confomics.arrays import Bools, Floats
 from confomics.methods.calibrated import CalibratedPredictor
 from confomics.models.fitted import softmax
 from confomics.models.transforms import CENTRED
@@ -62,7 +62,7 @@ def _cuts(model: Model) -> tuple[float, ...]:
         return ()
     two_outputs, nobody = bool(predictor.plain.pipeline.classes), np.zeros(2, np.int64)
 
-    def kept(scores: Floats) -> Floats:
+    def kept(scores: Floats) -> Bools:
         predicted = softmax(np.column_stack([0 * scores, scores])) if two_outputs else scores
         scored = Scored(predicted, np.ones(2), predictor.plain.scale)
         evidence = outcome.evidence(predictor.calibration, [scored], scored.plain, nobody, (spec.confidence,))

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from confomics.arrays import Ints, places
+from confomics.arrays import Floats, Ints, places
 from confomics.data.dataset import take
 from confomics.methods.calibrated import calibrated
 from confomics.methods.method import Fit
@@ -103,11 +103,11 @@ def _members(whole: Fitted, listed: Ints, references: Ints, progress: Progress) 
     dataset, recipe = whole.proposal.study.dataset, whole.problem.recipe
     levelled = _learner(whole.problem, whole.proposal.study.drawn, progress)[0].levelled
     standard = levelled.standard(listed)
-    correlations = levelled.products(standard.T / len(standard))[:, : len(dataset.features)]
+    correlations = levelled.products(standard.T)[:, : len(dataset.features)] / len(standard)
     correlations[:, [*listed, *map(int, recipe.series("barred"))]] = 0
     symbols = dataset.symbols or ("",) * len(dataset.features)
 
-    def member(column: int, own: np.ndarray) -> Member:
+    def member(column: int, own: Floats) -> Member:
         alike = np.flatnonzero(np.abs(own) >= _ALIKE)
         alike = alike[np.argsort(-np.abs(own[alike]))][:_STAND_INS]
         role = (

@@ -17,6 +17,7 @@ from confomics.report.document import (
     Figure,
     Format,
     Ink,
+    Layer,
     Line,
     Places,
     Rule,
@@ -37,7 +38,7 @@ def curves_figure(outcome: Survival, observed: Floats, parts: Parts) -> Figure:
         if members.any()
     ]
     caption = "Kaplan-Meier curves. No patient's own outcome had a say in their answer."
-    layers = (Rule(outcome.horizon, "muted", "Horizon", "dotted"), *lines)
+    layers: tuple[Layer, ...] = (Rule(outcome.horizon, "muted", "Horizon", "dotted"), *lines)
     return Figure(
         "Free of the event, by answer", _time_axis(outcome), share_axis("Event-free"), layers, caption
     )
