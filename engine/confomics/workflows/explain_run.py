@@ -54,7 +54,7 @@ class Explainer:
     @cached
     def _proposal(self) -> Proposal:
         assert isinstance(self._run, Analysis)
-        return propose(self._datasets[0], self._run.requested, *self._datasets[1:])
+        return propose(self._datasets[0], self._run.requested, next(iter(self._datasets[1:]), None))
 
     @cached
     def _problem(self) -> Problem:
