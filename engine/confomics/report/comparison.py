@@ -59,9 +59,7 @@ def comparison_blocks(comparison: Comparison, rows: Ints | None = None) -> list[
     if comparison.detected:
         sentence = f"{pair} differ more than chance allows ({test})."
         if comparison.leading:
-            sentence += (
-                f" The shift is in the features that the model leans on, above all “{comparison.leading}”."
-            )
+            sentence += f" The shift is in what the model leans on, above all in {comparison.leading}."
     else:
         sentence = f"No difference was found between {pair} ({test}). {NOT_PROOF}"
     tested = f"against {comparison.reference_patients:,}, on {counted(comparison.features_tested, 'feature')}"

@@ -49,7 +49,7 @@ class Comparison:
     # Without them `reference_components` is empty, and the reference's quantiles and both sides of
     # `scale` are those of a normal curve with the same mean and variance.
     has_reference_rows: bool = True
-    leading: str = ""  # The feature that gave `p_value`, where the test over all features did not.
+    leading: str = ""  # In words, what gave `p_value`, where the test over all features did not.
 
     @property
     def from_averages(self) -> bool:

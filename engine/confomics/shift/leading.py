@@ -1,4 +1,4 @@
-"""A shift in the few features that a model leans on, which a test over thousands would miss."""
+"""A shift in the few features that a model leans on, or in its score: a test over thousands misses it."""
 
 import math
 from dataclasses import replace
@@ -6,13 +6,15 @@ from dataclasses import replace
 import numpy as np
 
 from confomics.arrays import Floats, Ints, Matrix
-from confomics.shift.comparison import Comparison
+from confomics.conformal.ranks import p_values
+from confomics.shift.comparison import SIGNIFICANCE, Comparison
 from confomics.shift.mmd import PERMUTATIONS
 
 MOST_LEADING = 10
 _SHARE_OF_THE_LEVEL = 0.1
 _FEWEST_IN_A_CLASS = 10
 _LOST = 3  # Patients, for the coarseness of a few patients' quantiles.
+_STRETCHES = (0.7, 0.85, 1, 1.2)  # The final fit is surer, or less sure, than those of the folds.
 _LEVELS = np.array([0, 0.05, 0.25, 0.5, 0.75, 0.95])  # Below the first quantile, then above each.
 _SHARES = np.diff(_LEVELS, append=1)
 _MEAN = float(_SHARES @ _LEVELS)
@@ -25,9 +27,9 @@ def leading_p_values(quantiles: Floats, sizes: Ints, new: Matrix) -> Floats:
     `quantiles` is by feature, class and quantile. Choosing features by the outcome spreads their classes,
     which only makes the test more cautious.
     """
-    p_values, large = np.ones(new.shape[1]), sizes >= _FEWEST_IN_A_CLASS
+    found, large = np.ones(new.shape[1]), sizes >= _FEWEST_IN_A_CLASS
     if sizes[~large].sum() > sizes.sum() / 10:  # A small class could lie anywhere.
-        return p_values
+        return found
     quantiles, sizes = quantiles[:, large], sizes[large]
     for feature, column in enumerate(new.T):
         values = column[~np.isnan(column)]
@@ -36,16 +38,42 @@ def leading_p_values(quantiles: Floats, sizes: Ints, new: Matrix) -> Floats:
         for bounds, side in ((quantiles[feature], values), (-quantiles[feature][:, ::-1], -values)):
             excess = _LEVELS[np.searchsorted(bounds.max(axis=0), side)].mean() - _MEAN
             error = math.sqrt(_VARIANCE * (1 / len(values) + 1 / (sizes[bounds[:, 2].argmax()] - _LOST)))
-            p_values[feature] = min(p_values[feature], math.erfc(excess / error / math.sqrt(2)))
-    return p_values
+            found[feature] = min(found[feature], math.erfc(excess / error / math.sqrt(2)))
+    return found
 
 
-def with_leading(comparison: Comparison, p_values: Floats, names: tuple[str, ...]) -> Comparison:
-    """The two tests share one chance of a false alarm."""
-    if not len(p_values):
-        return comparison
-    overall = min(1.0, comparison.p_value / (1 - _SHARE_OF_THE_LEVEL))
-    leading = max(float(p_values.min()) * len(p_values) / _SHARE_OF_THE_LEVEL, 1 / (PERMUTATIONS + 1))
-    if overall <= leading or replace(comparison, p_value=overall).detected:
+def output_p_value(held_out: Floats, labels: Ints, patients: Ints, new: Floats, same_fit: bool) -> float:
+    """That the model's support for the new patients is unlike that for any class: between them, or beyond.
+
+    `held_out` and `new` are class probabilities from fits that saw neither.
+    """
+    stretches = np.array([1.0] if same_fit else _STRETCHES)[:, None]
+    best, fewest = np.zeros((len(stretches), len(new))), len(held_out)
+    for label in range(new.shape[1]):
+        own, scores = _log_odds(held_out[labels == label], label), (stretches * _log_odds(new, label)).ravel()
+        if not len(own):
+            return 1.0
+        best = np.maximum(
+            best, 2 * np.minimum(p_values(own, scores), p_values(-own, -scores)).reshape(best.shape)
+        )
+        fewest = min(fewest, len(np.unique(patients[labels == label])))
+    error = math.sqrt((1 / len(new) + 1 / fewest) / 12)
+    return math.erfc((0.5 - best.clip(max=1).mean(axis=1).max()) / error / math.sqrt(2)) / 2
+
+
+def _log_odds(probabilities: Floats, label: int) -> Floats:
+    own, others = probabilities[:, label], np.delete(probabilities, label, axis=1).sum(axis=1)
+    return np.log(own.astype(np.float64) + 1e-300) - np.log(others.astype(np.float64) + 1e-300)
+
+
+def with_leading(comparison: Comparison, by_name: dict[str, float], of_output: float) -> Comparison:
+    """The tests share one chance of a false alarm. `by_name` has the leading features' p-values."""
+    shares = {f"“{name}”": found * len(by_name) for name, found in by_name.items()} | {"its score": of_output}
+    overall, name = (
+        min(1.0, comparison.p_value / (1 - 2 * _SHARE_OF_THE_LEVEL)),
+        min(shares, key=shares.__getitem__),
+    )
+    leading = max(shares[name] / _SHARE_OF_THE_LEVEL, 1 / (PERMUTATIONS + 1))
+    if overall <= max(leading, SIGNIFICANCE):
         return replace(comparison, p_value=min(overall, leading))
-    return replace(comparison, p_value=leading, leading=names[p_values.argmin()])
+    return replace(comparison, p_value=leading, leading=name)

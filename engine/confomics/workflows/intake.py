@@ -19,7 +19,7 @@ from confomics.results.conditions import Condition
 from confomics.results.matches import Matches, matches_of
 from confomics.results.model import Model
 from confomics.shift.comparison import Comparison
-from confomics.shift.leading import MOST_LEADING, leading_p_values, with_leading
+from confomics.shift.leading import MOST_LEADING, leading_p_values, output_p_value, with_leading
 from confomics.shift.reference import Reference
 from confomics.study.masking import (
     among_themselves,
@@ -140,17 +140,19 @@ class Intake:
         return replace(self, model=lack.model, lack=lack)
 
     def with_leading(self, shift: Comparison, rows: Ints) -> Comparison:
-        """Adds the test of the features that the model leans on most."""
-        model = self.model
+        """Adds the tests of the features that the model leans on most, and of its score."""
+        model, drawn = self.model, one_per_patient(rows, self.samples.patients, self.spec.seed)
         leading = np.flatnonzero(self.present[model.shown])[:MOST_LEADING]
-        uses = [model.feature_use[at] for at in leading]
+        uses, by_name, of_output = [model.feature_use[at] for at in leading], {}, 1.0
         sizes = np.array(model.counts.class_patients or [model.counts.patients])
         quantiles = np.array([use.quantiles for use in uses], np.float64)
-        if quantiles.shape[1:2] != sizes.shape:
-            return shift
-        drawn = one_per_patient(rows, self.samples.patients, self.spec.seed)
-        p_values = leading_p_values(quantiles, sizes, self.values[np.ix_(drawn, model.shown[leading])])
-        return with_leading(shift, p_values, tuple(use.symbol or use.name for use in uses))
+        if quantiles.shape[1:2] == sizes.shape:
+            found = leading_p_values(quantiles, sizes, self.values[np.ix_(drawn, model.shown[leading])])
+            by_name = {use.name: float(one) for use, one in zip(uses, found, strict=True)}
+        if (own := model.predictor.held_out) and own.plain.ndim > 1:
+            new = model.predictor.plain.score(self.values, drawn).plain
+            of_output = output_p_value(own.plain, own.truth.astype(np.int64), own.patients, new, own.exact)
+        return with_leading(shift, by_name, of_output)
 
     def seen_before(self, rows: Ints) -> Ints:
         """The rows that this model, or one that it was adopted from, is known to have seen."""

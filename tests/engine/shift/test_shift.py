@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from confomics.results.claims import claim
-from confomics.shift.leading import leading_p_values
+from confomics.shift.leading import leading_p_values, output_p_value
 from confomics.shift.mmd import gaussian_kernel, mmd_test
 from confomics.shift.reference import make_reference
 from confomics.study.spec import AnalysisSpec, PredictSpec
@@ -135,3 +135,16 @@ def test_the_leading_features_raise_no_false_alarms(random, draw, old, new):
     reference, batch = (getattr(random, draw)(size=(size, 2000)).astype(np.float32) for size in (old, new))
     p_values = leading_p_values(_quantiles(reference).T[:, None], np.array([old]), batch)
     assert np.mean(p_values <= 0.005) <= 0.008
+
+
+def test_a_score_between_and_beyond_the_classes_is_a_shift_and_another_mix_is_not(random):
+    def support(labels, shift=0):
+        odds = np.exp(random.normal(6 * labels - 3 + shift))
+        return np.column_stack([1 / (1 + odds), odds / (1 + odds)])
+
+    def p_value(*new):
+        labels = np.arange(48) % 2
+        return output_p_value(support(labels), labels, np.arange(48), support(*new), True)
+
+    assert p_value(np.arange(30) % 2, 3.5) < 0.005
+    assert np.mean([p_value(np.ones(100)) <= 0.05 for _ in range(200)]) <= 0.05

@@ -158,9 +158,9 @@ def _verdict(reading: Reading, view: View, reference: str) -> Notice:
         return Notice("error", "Verdict: the coverage falls short", f"{text} Next step: {adopt}.")
     step = "keep checking the coverage" if view.has_truth else "check the coverage"
     step = f"Next step: {step} as true outcomes become known."
-    if shift is None:
+    if view.cohort.conditions.same_population.state == "untested" and view.cohort.effective_size is None:
         text = (
-            "There are too few patients to test them together. Each was checked for novelty, which catches "
+            "There are too few patients to clear them together. Each was checked for novelty, which catches "
             "gross shifts but not subtle ones."
         )
         return Notice("info", "Verdict: the cohort was not tested", f"{text}{seen} {step}")
