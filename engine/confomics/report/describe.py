@@ -60,4 +60,4 @@ def describe_reading(reading: Reading) -> Report:
         run.provenance.created[:10],
     )
     sections = tuple(filter(None, (make(reading) for make in SECTIONS)))
-    return Report(_TITLES[run.kind].format(run.spec.outcome), " · ".join(filter(None, facts)), sections)
+    return Report(_TITLES[run.kind].format(run.spec.subject), " · ".join(filter(None, facts)), sections)

@@ -50,7 +50,7 @@ def _data(run: Run) -> str:
     counts, spec = run.counts, run.spec
     left_out = 0 if isinstance(run, Prediction) else sum(counts.left_out.values())
     return sentences(
-        f"A model for “{spec.outcome}” was {'calibrated' if run.plan.adopted else 'made'} on "
+        f"A model for “{spec.subject}” was {'calibrated' if run.plan.adopted else 'made'} on "
         f"{counted(counts.samples, 'sample')} from {counted(counts.patients, 'patient')}, "
         f"with {counted(counts.features, 'feature')}.",
         "" if spec.patient_column else "Each sample was taken to be a different patient.",

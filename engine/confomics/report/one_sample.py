@@ -41,7 +41,7 @@ def describe_sample(reading: Reading, row: int, why: Why | None = None) -> Repor
             "note",
         ),
     ]
-    subtitle = f"Outcome: {run.spec.outcome} · {run.provenance.created[:10]}"
+    subtitle = f"Outcome: {run.spec.subject} · {run.provenance.created[:10]}"
     return Report(
         f"Sample {view.cohort.samples[at]}",
         subtitle,
@@ -61,7 +61,7 @@ def sample_blocks(reading: Reading, row: int, why: Why | None = None) -> list[Bl
         Paragraph(_WITHHELD if withheld else f"{reading.at_level(view)}, {view.sample_sentence(at)}", "lead"),
         *chance,
         *pick_blocks(view, at),
-        *([Paragraph(_truth_sentence(view, at))] if view.known[at] else []),
+        *([Paragraph(view.truth_sentence(at))] if view.known[at] else []),
         *view.sample_blocks(at),
         *chances,
         KeyFigures((*view.sample_figures(at), novelty)),
@@ -79,9 +79,3 @@ def _void_notices(reading: Reading, view: View) -> list[Notice]:
         "This answer has no guarantee.", f"Failed: {'; '.join(failed).lower()}." if failed else ""
     )
     return [Notice("error", state_notice(claim, conditions).title, text)]
-
-
-def _truth_sentence(view: View, at: int) -> str:
-    column = view.truth_column()
-    truth = f"“{column.text(at)}”" if column.format == "text" else column.text(at)
-    return f"The true outcome is {truth}, which the answer {'misses' if view.missed[at] else 'holds'}."

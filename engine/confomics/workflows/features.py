@@ -20,7 +20,7 @@ from confomics.study.encoding import Encoding
 
 _MOST_SHOWN = 100
 _STRONGEST_DRAWN, _OTHERS_DRAWN = 1000, 1000
-_ROWS_FOR_CONTRIBUTIONS = 30
+_ROWS_FOR_CONTRIBUTIONS, _MOST_CONTRIBUTIONS = 30, 10_000_000
 _VALUES_PER_BLOCK = 1_000_000
 _QUANTILES = np.array([0.05, 0.25, 0.5, 0.75, 0.95])
 
@@ -59,7 +59,7 @@ def survey(problem: Problem, roster: Roster, progress: Progress) -> Survey:
             "Every feature is constant or empty in the labelled samples.",
             "Check that the matrix holds the measurements, and that the transform suits it.",
         )
-    contrasts = max(1, target.aims.shape[1] - 1)
+    contrasts = max(1, int(np.linalg.matrix_rank(target.contrasts(), 1e-5)))
     return Survey(missing, varies, merit, effects, _false_discovery(merit, varies, contrasts, len(rows)))
 
 
@@ -108,9 +108,9 @@ def most_used(
     weight, explained = np.zeros(width), problem.recipe.estimator is None
     if explained:
         # The fit without landmarks is nearly the same, and its contributions cost next to nothing.
-        read, _, moves = pipeline.shareable().contributions(
-            problem.values, rows[:: len(rows) // _ROWS_FOR_CONTRIBUTIONS + 1]
-        )
+        size = len(pipeline.columns) * problem.observed.shape[1]
+        count = np.clip(_MOST_CONTRIBUTIONS // max(1, size), 4, _ROWS_FOR_CONTRIBUTIONS)
+        read, _, moves = pipeline.shareable().contributions(problem.values, rows[:: len(rows) // count + 1])
         weight[read] = np.abs(moves - moves.mean(axis=0)).mean(axis=(0, 2))
     candidates = np.flatnonzero(in_model | (shares > 0) if in_model.any() else found.varies)
     shown = candidates[np.lexsort((-found.relevance[candidates], -weight[candidates]))][:_MOST_SHOWN]

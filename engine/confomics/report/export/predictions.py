@@ -31,5 +31,8 @@ COLUMNS: list[Callable[[Reading, View], list[Column]]] = [
 
 
 def predictions_table(reading: Reading) -> Table:
-    columns = reading.stacked(lambda view: [column for more in COLUMNS for column in more(reading, view)])
-    return Table("Predictions", (Column("sample", reading.sample_names), *columns))
+    def columns(view: View) -> list[Column]:
+        own = [column for more in COLUMNS for column in more(reading, view)]
+        return view.csv_rows([Column("sample", reading.sample_names[view.rows]), *own])
+
+    return Table("Predictions", tuple(reading.stacked(columns)))

@@ -3,6 +3,7 @@
 from confomics.report.kinds.classes import ClassView
 from confomics.report.kinds.number import NumberView
 from confomics.report.kinds.ordered import OrderedView
+from confomics.report.kinds.several import SeveralView
 from confomics.report.kinds.survival import SurvivalView
 from confomics.report.kinds.view import View
 from confomics.results.runs import Cohort, Run
@@ -10,6 +11,7 @@ from confomics.results.runs import Cohort, Run
 VIEWS: dict[str, type[View]] = {
     "classes": ClassView,
     "number": NumberView,
+    "several": SeveralView,
     "survival": SurvivalView,
     "ordered": OrderedView,
 }

@@ -108,6 +108,10 @@ class View(Evaluation):
     def plain_blocks(self) -> list[Block]:
         """The plain model, beside the conformal answers."""
 
+    def plain_details(self) -> list[Block]:
+        """What is too long to stand beside them."""
+        return []
+
     @abstractmethod
     def sizes(self) -> Parts: ...
 
@@ -232,6 +236,15 @@ class View(Evaluation):
     @abstractmethod
     def csv_columns(self) -> list[Column]:
         """Its own columns of predictions.csv."""
+
+    def csv_rows(self, columns: list[Column]) -> list[Column]:
+        """Where predictions.csv has several rows for a sample."""
+        return columns
+
+    def truth_sentence(self, at: int) -> str:
+        column = self.truth_column()
+        truth = f"“{column.text(at)}”" if column.format == "text" else column.text(at)
+        return f"The true outcome is {truth}, which the answer {'misses' if self.missed[at] else 'holds'}."
 
     def filters(self) -> dict[str, tuple[str, Array]]:
         """Its own ways to filter the table of samples: a label and the samples for each key."""

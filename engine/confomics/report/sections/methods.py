@@ -61,7 +61,7 @@ def _tripod_table(reading: Reading) -> Table:
             if counts.fitting_patients
             else "None.",
         ),
-        ("8a", "Outcome", f"“{spec.outcome}”: {listing(plan.classes, 12) or plan.outcome.label.lower()}"),
+        ("8a", "Outcome", f"“{spec.subject}”: {listing(plan.classes, 12) or plan.outcome.label.lower()}"),
         ("9a", "Predictors", _predictors(run)),
         (
             "11",

@@ -54,7 +54,7 @@ def performance_section(reading: Reading) -> Section | None:
         ]
         for view in views
     )
-    details = tuple(block for blocks in others for block in blocks)
+    details = tuple(block for blocks in (views[0].plain_details(), *others) for block in blocks)
     return Section("performance", "Performance", (*reminders(reading, views[0]), *first), details)
 
 

@@ -121,7 +121,11 @@ def _worst_class(view: View) -> str:
             (name, view.share(~view.referred & ~view.missed, members)) for name, members in view.class_members
         ]
         name, figure = min(right, key=lambda row: row[1].value)
-        return f"The worst class here is “{name}”: {share(figure.value)} got the right answer."
+        covered = share(dict(view.by_class)[name].value)
+        return (
+            f"The worst class here is “{name}”: {covered} were covered, and {share(figure.value)} got the "
+            "right single answer."
+        )
     name, figure = min(view.by_class, key=lambda row: row[1].value)
     return (
         f"The worst class here is “{name}”: {figure.hits:,} of {figure.samples:,} were covered."
