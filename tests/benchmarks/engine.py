@@ -4,17 +4,15 @@ from functools import partial
 
 import numpy as np
 
-from confomics.analysis.inductive import fit_inductive
-from confomics.analysis.planning import prepare
-from confomics.analysis.problem import make_problem
-from confomics.analysis.run import run
-from confomics.analysis.spec import AnalysisSpec
-from confomics.analysis.transductive import TransductivePredictor
 from confomics.models.mrmr import Mrmr
-from confomics.models.outcome import Outcome, relevance
 from confomics.models.scaling import standardise
+from confomics.models.targets import ClassTarget, relevance
+from confomics.planning.proposal import propose
 from confomics.progress import SILENT
 from confomics.shift.mmd import gaussian_kernel, mmd_test
+from confomics.study.spec import AnalysisSpec
+from confomics.workflows.analyse import analyse
+from confomics.workflows.fitting import make_problem
 from tests.benchmarks.reading import best_of
 from tests.simulated import cohort, dataset
 
@@ -48,7 +46,7 @@ def selection():
 
     for samples, features, classes, count, target in ((78, 33_297, 2, 100, 25), (1_032, 29_377, 3, 20, 5)):
         data = expression(samples, features, classes)
-        outcome = Outcome(_labels(data), classes)
+        outcome = ClassTarget(_labels(data), classes)
 
         def ours(data=data, outcome=outcome, count=count):
             standard, scaler = standardise(data.values, np.arange(len(data.values)))
@@ -73,16 +71,16 @@ def leave_one_out():
         chosen = scale(data.values[:, _mrmrs(frame, labels, 100)].astype(float))
         RidgeClassifier(100).fit(chosen, labels).decision_function(chosen)
 
-    analysis = run(data, spec)
-    predictor: TransductivePredictor = analysis.model.predictor
+    analysis = analyse(data, spec)
+    predictor, outcome = analysis.model.predictor, analysis.run.plan.outcome
     for row in (0, 41):  # From scratch, with nothing shared between refits.
-        scratch = predictor.answer(analysis.run.plan, data.values[[row]], 0, (), SILENT, replaces=row)
+        scratch = predictor.answer(outcome, data.values[[row]], 0, (), SILENT, replaces=row)
         assert np.array_equal(scratch, analysis.run.cohorts[0].evidence.p_values[row])
     work = "Transductive leave-one-out, 78 × 33,297, 100 selected inside; the whole run"
     yield (
         work,
         "156 refits of mrmrs and scikit-learn",
-        best_of(partial(run, data, spec)),
+        best_of(partial(analyse, data, spec)),
         156 * best_of(refit),
         100,
     )
@@ -116,14 +114,14 @@ def cross_conformal():
     random = np.random.default_rng(0)
     data, new = (cohort(random, size, 100, classes=0) for size in (5_000, 20_000))
     spec = AnalysisSpec("y", method="cross", learner="linear", confidence=0.9)
-    planned = prepare(data, spec, None)
-    folds = [(split.fit, split.calibrate) for split in planned.design.final.splits]
+    planned = propose(data, spec)
+    folds = [(split.fit, split.calibrate) for split in planned.splits.final.splits]
 
     def ours():
-        problem = make_problem(data.values, planned.study.samples, spec, planned.plan)
-        predictor = fit_inductive(problem, planned.design.final, SILENT)
+        problem = make_problem(planned.study, planned.plan, data.values)
+        predictor = planned.plan.method.final(problem, planned.splits, SILENT)
         rows = np.arange(len(new.values))
-        found = predictor.evidence(planned.plan, new.values, rows, np.zeros_like(rows), problem.levels)
+        found = predictor.evidence(problem.outcome, new.values, rows, np.zeros_like(rows), problem.levels)
         return found.upper[:, problem.levels.index(0.9)]
 
     def peer():
@@ -135,7 +133,7 @@ def cross_conformal():
         regressor = CrossConformalRegressor(
             make_pipeline(StandardScaler(), Ridge(100)), 0.9, cv=PredefinedSplit(held)
         )
-        return regressor.fit_conformalize(data.values, planned.study.samples.truth).predict_interval(
+        return regressor.fit_conformalize(data.values, planned.study.samples.truth.values).predict_interval(
             new.values
         )[1][:, 1, 0]
 

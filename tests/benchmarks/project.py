@@ -7,9 +7,9 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from confomics.analysis.run import run
-from confomics.analysis.spec import AnalysisSpec
-from confomics.project.store import Project
+from confomics.storage.project import Project
+from confomics.study.spec import AnalysisSpec
+from confomics.workflows.analyse import analyse
 from confomics_desktop.self_test_files import simulated_cohort
 
 LIMIT_SECONDS = 2.0
@@ -38,7 +38,7 @@ def rows(scratch: Path) -> Iterator[tuple[str, str, float, float, float]]:
         for seed in range(5):
             dataset = simulated_cohort(seed, 1_000, 30_000)
             entry = project.add_dataset(dataset)
-        result = run(dataset, AnalysisSpec("response", method="inductive", learner="linear", features=20))
+        result = analyse(dataset, AnalysisSpec("response", method="inductive", learner="linear", features=20))
         for number in range(50):
             project.add_analysis(result.run, result.model, f"Analysis {number + 1}", dataset_id=entry.id)
     seconds = min(_seconds_to_first_page(project.path, scratch / "home") for _ in range(3))

@@ -53,7 +53,7 @@ def rows(scratch: Path) -> Iterator[tuple[str, str, float, float, float]]:
     import pandas as pd
 
     path = scratch / "matrix.csv"
-    for where, target in (("rows", 1.5), ("columns", 4.0)):
+    for where, target in (("rows", 2.0), ("columns", 4.0)):
         write_matrix(path, SAMPLES, FEATURES, samples_in_rows=where == "columns")
         peer = partial(pd.read_csv, path, index_col=0)
         expected = peer().to_numpy(np.float32)

@@ -45,8 +45,8 @@ def _measure(size: int, folder: Path) -> tuple[float, dict[str, float]]:
     from PySide6.QtCore import Qt, QTimer
     from PySide6.QtWidgets import QApplication
 
-    from confomics.analysis.predict import predict
-    from confomics.analysis.run import run
+    from confomics.workflows.analyse import analyse
+    from confomics.workflows.predict import predict
     from confomics_desktop.app import launch
     from confomics_desktop.pages.results import ResultsPage
     from confomics_desktop.renderers.outputs import write_outputs
@@ -54,7 +54,7 @@ def _measure(size: int, folder: Path) -> tuple[float, dict[str, float]]:
     from tests.report_runs import cohort, spec
 
     classes = ("A", "B", "C")
-    result = predict(run(cohort(400, classes), spec()).model, cohort(size, classes, seed=1, prefix="N"))
+    result = predict(analyse(cohort(400, classes), spec()).model, cohort(size, classes, seed=1, prefix="N"))
     window = launch()
     sys.excepthook = sys.__excepthook__
     pause(0.1)

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import numpy as np
 
-from confomics.analysis.model import save_model
-from confomics.analysis.run import run
-from confomics.analysis.spec import AnalysisSpec
+from confomics.storage.model_file import save_model
+from confomics.study.spec import AnalysisSpec
+from confomics.workflows.analyse import analyse
 from confomics_desktop.renderers.outputs import write_outputs
 from tests.simulated import cohort
 
@@ -23,10 +23,10 @@ def measure(samples, features):
     # Raw intensities cost most, since the run also holds their logs.
     np.exp(np.multiply(data.values, 2, out=data.values), out=data.values)
     start = time.perf_counter()
-    analysis = run(data, AnalysisSpec("y"))
+    analysis = analyse(data, AnalysisSpec("y"))
     with tempfile.TemporaryDirectory() as folder:
         write_outputs(analysis.run, Path(folder))
-        save_model(analysis.model, Path(folder) / "model.cfm")
+        save_model(analysis.model, Path(folder) / "model.cfm", patient_data=True)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     limit = 3 * data.values.nbytes + 500e6
     print(

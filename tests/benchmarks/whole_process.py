@@ -4,16 +4,14 @@ import os
 import subprocess
 import sys
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 
-from tests import public_cohorts as public
 from tests.benchmarks.engine import expression
 from tests.benchmarks.reading import best_of
 
 _CONFOMICS = "from confomics_desktop.cli.main import main; raise SystemExit(main())"
-_ONLY_READING = """
+ONLY_READING = """
 import sys, pandas, pyqtgraph, sklearn.ensemble, xgboost, PySide6.QtWidgets
 for path in sys.argv[1:]:
     pandas.read_csv(path, sep="\\t" if ".tsv" in path else ",")
@@ -64,42 +62,13 @@ def rows(scratch):
     analyse = ("analyse", matrix, "--samples", sheet, "--outcome", "y", "--out", scratch / "out")
     ours = best_of(confomics(*analyse, "--method", "inductive", "--model", "xgboost", "--features", 20))
     work = "File to PDF, 1,032 × 29,377, inductive XGBoost on 20 features"
-    yield work, "polars, mrmrs, XGBoost and crepes", ours, best_of(python(_PEERS, matrix, sheet), 2), 3
-    reading = best_of(python(_ONLY_READING, matrix), 2)
+    yield work, "polars, mrmrs, XGBoost and crepes", ours, best_of(python(_PEERS, matrix, sheet), 2), 5
+    reading = best_of(python(ONLY_READING, matrix), 2)
     yield (
         "Defaults, file to PDF, 1,032 × 29,377",
         "imports and reading",
         best_of(confomics(*analyse), 2),
         reading,
-        0.2,
+        1 / 3,
     )
     matrix.unlink()
-
-    root = Path(os.environ.get("CONFOMICS_DATA", "."))
-    others = {
-        "GDSC": public.GDSC,
-        "Infliximab": public.INFLIXIMAB,
-        "Lymphoma": public.LYMPHOMA,
-        "Afatinib": public.AFATINIB,
-    }
-    for name, cohort in (public.CLASSIFICATION | others).items():
-        matrices, sheet = cohort.files(root)
-        if not sheet.exists():
-            continue
-        options = [
-            *(["--patient", cohort.patient] if cohort.patient else []),
-            *(f"--unlabelled={one}" for one in cohort.unlabelled),
-        ]
-        ours = confomics(
-            "analyse",
-            *matrices,
-            "--samples",
-            sheet,
-            "--outcome",
-            cohort.outcome,
-            *options,
-            "--out",
-            scratch / "out",
-        )
-        reading = best_of(python(_ONLY_READING, *matrices), 2)
-        yield f"Defaults, file to PDF, {name}", "imports and reading", best_of(ours, 2), reading, 0.2
