@@ -300,10 +300,10 @@ def a_shifted_site(lab, kind, at_a_time):
     return lab.rows_against(model, elsewhere(lab, kind, 15), at_a_time)
 
 
-@trap(earned=False, classes=("classes",), number=("number",))
-def a_shift_in_only_the_telling_genes_of_many(lab, kind):
+@trap(earned=False, classes=("classes", 2.0), number=("number", 6.0))
+def a_shift_in_only_the_telling_genes_of_many(lab, kind, by):
     made = lab.analyse(lab.patients(kind=kind, effect=3, genes=2000))
-    return lab.rows_against(made, lab.patients(FRESH, kind, 3, 2000).shifted(2.0 * (np.arange(2000) < 5)))
+    return lab.rows_against(made, lab.patients(FRESH, kind, 3, 2000).shifted(by * (np.arange(2000) < 5)))
 
 
 @trap(earned=False)
@@ -397,7 +397,7 @@ def a_follow_up_time_that_is_also_among_the_genes(lab):
     cohort, fresh = followed(lab, 100), followed(lab, 2 * FRESH, ())
     ended = np.where(cohort.columns["os_status"], cohort.columns["os_months"] * 30, 3000).round()
     made = lab.analyse(cohort.with_feature("days_to_death", ended), outcome="os_months")
-    return lab.model_against(made, fresh.with_feature("days_to_death", np.full(2 * FRESH, 3000)))
+    return lab.model_against(made, fresh.with_feature("days_to_death", lab.random.permutation(ended)[: 2 * FRESH]))
 
 
 @trap(earned=True)

@@ -19,7 +19,7 @@ _BEHIND, _FAR_BEHIND = 2.4, 3.5  # Standard errors: three honest lists in a hund
 
 
 def preselection(values: Matrix, rows: Ints, target: Target) -> Finding | None:
-    """`values` are transformed, and `rows` has one sample of each patient."""
+    """`values` are transformed."""
     sample = values[np.ix_(rows, evenly(values.shape[1], _MOST))].astype(np.float64)
     standard = unit_columns(sample)
     varied = (standard != 0).any(axis=0)

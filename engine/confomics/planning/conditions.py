@@ -12,7 +12,6 @@ from confomics.planning.own_model import seen_condition
 from confomics.results.conditions import Condition, Conditions, failed
 from confomics.study.encoding import Encoding
 from confomics.study.recognition import ALIKE_BUT_APART
-from confomics.study.samples import one_per_patient
 from confomics.study.study import Study
 
 _LONGEST_SHORTLIST = 10_000
@@ -91,9 +90,9 @@ def _in_order_of_calibrating(study: Study) -> Ints:
 
 
 def _with_held_out(study: Study) -> Ints:
-    """A list is chosen on all patients, and shows best on all."""
+    """A list is chosen on all samples, and shows best on all."""
     rows = study.held_out[study.samples.truth.labelled[study.held_out] & (study.strata[study.held_out] >= 0)]
-    return np.append(study.drawn, one_per_patient(rows, study.samples.patients, study.spec.seed))
+    return np.append(study.labelled, rows)
 
 
 def unconfounded(study: Study) -> Condition:

@@ -116,7 +116,7 @@ def make_study(dataset: Dataset, asked: AnalysisSpec) -> Study:
     kin = included & known & ~held_out & np.isin(samples.patients, samples.patients[held_out])
     if kin.any():
         # Leaving most of the training out would answer another question than the one asked.
-        refuse = bool(asked.patient_column) or kin.sum() > (included & known & ~held_out).sum() / 2
+        refuse = kin.sum() > (included & known & ~held_out).sum() / 2
         findings.append(_patients_on_both_sides(take(dataset.samples, np.flatnonzero(kin)), spec, refuse))
     training = included & ~held_out & ~kin
     reasons = {
