@@ -7,7 +7,7 @@ from confomics_desktop.wording import qualified
 
 _MOST_PHRASES, _LONGEST_LIST = 3, 20
 _FIRST = ("holdout", "subset", "class_levels", "covariates")
-_UNNAMED = ("event", "event_value", "pick_error", "own_classes", "own_model_saw")
+_UNNAMED = ("event", "event_value", "pick_error", "own_classes", "own_model_saw", "further_outcomes", "best")
 # Where the option's label would be a poor name. {} is the value in words.
 _PHRASES = {
     "holdout": "{} held out",
@@ -26,6 +26,7 @@ _PHRASES = {
     "fixed_panel": "fixed panel",
     "own_scores": "{}",
     "learning_curve": "learning curve",
+    "relative": "relative",
     "tune": "tuned",
     "weighted": "weighted",
     "pick": "picking {}",
