@@ -294,7 +294,7 @@ def test_refusals_name_their_cause(random, outcome, settings, words):
 def test_a_hold_out_may_not_split_a_patient(random):
     data = annotated(repeated(random, 20, 2, 5), part=["train"] * 31 + ["test"] * 9)
     found = check(data, AnalysisSpec("y", patient="patient", holdout=Selection("part", ("test",))))
-    assert codes(found.findings) == {"patient-on-both-sides"}
+    assert "patient-on-both-sides" in codes(found.findings) and found.proposal.counts.patients == 15
 
 
 @pytest.mark.parametrize(
