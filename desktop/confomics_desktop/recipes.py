@@ -3,13 +3,12 @@
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
-from confomics import AnalysisSpec, Dataset, Model, PredictSpec, Progress, UseSpec
+from confomics import AnalysisSpec, Dataset, Model, PredictSpec, Progress, UseSpec, training_for
 from confomics.workflows.adopt import AdoptSpec, adopt
 from confomics.workflows.analyse import analyse
 from confomics.workflows.compare import compare_batches, compare_datasets
 from confomics.workflows.examples import Example
 from confomics.workflows.predict import predict
-from confomics.workflows.refit import training_for
 from confomics_desktop.products import Item, Product, Request
 from confomics_desktop.wording import qualified
 

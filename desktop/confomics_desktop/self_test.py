@@ -18,6 +18,7 @@ from confomics import (
     AnalysisSpec,
     Array,
     Dataset,
+    Explainer,
     Finding,
     Project,
     Run,
@@ -30,7 +31,6 @@ from confomics.report import Reading, contributions_table, describe
 from confomics.workflows.adopt import AdoptSpec, adopt
 from confomics.workflows.analyse import analyse
 from confomics.workflows.examples import EXAMPLES
-from confomics.workflows.explain_run import Explainer
 from confomics.workflows.monitor import monitor
 from confomics.workflows.predict import predict
 from confomics_desktop import jobs

@@ -8,10 +8,20 @@ from itertools import pairwise
 
 import numpy as np
 
-from confomics import Dataset, Finding, Floats, Matrix, Progress, confounded_column, counted
-from confomics.data.pca import principal_components
-from confomics.data.quality import as_numbers, likely_outcome, missing_by_sample
-from confomics.data.value_kind import value_kind
+from confomics import (
+    Dataset,
+    Finding,
+    Floats,
+    Matrix,
+    Progress,
+    as_numbers,
+    confounded_column,
+    counted,
+    likely_outcome,
+    missing_by_sample,
+    principal_components,
+    value_kind,
+)
 from confomics.report.document import (
     Axis,
     Block,

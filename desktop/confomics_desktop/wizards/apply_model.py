@@ -5,11 +5,22 @@ from typing import Any, Literal, get_type_hints
 
 from PySide6.QtWidgets import QLineEdit
 
-from confomics import Dataset, Finding, Model, PredictSpec, Refusal, UseSpec, counted, listing, options_of
+from confomics import (
+    Dataset,
+    Finding,
+    Model,
+    PredictSpec,
+    Refusal,
+    UnknownValues,
+    UseSpec,
+    check_prediction,
+    counted,
+    listing,
+    missing_features,
+    options_of,
+    unknown_to_model,
+)
 from confomics.workflows.adopt import AdoptSpec, check_adoption, label_goals, local_support
-from confomics.workflows.first_look import check_prediction
-from confomics.workflows.intake import missing_features
-from confomics.workflows.unknown_values import UnknownValues, of_model
 from confomics_desktop import recipes
 from confomics_desktop.products import Item
 from confomics_desktop.widgets.card import Card
@@ -209,7 +220,7 @@ class ApplyModelWizard(Wizard):
 
 def _assessed(model: Model, dataset: Dataset, use: UseSpec) -> Fit:
     missing = () if isinstance(use, AdoptSpec) else missing_features(model, dataset)
-    unknown = of_model(model, dataset)
+    unknown = unknown_to_model(model, dataset)
     try:
         if isinstance(use, AdoptSpec):
             return Fit(missing, unknown, check_adoption(model, dataset, use))

@@ -12,8 +12,8 @@ from confomics import (
     listing,
     options_of,
     percent,
+    unknown_to_covariates,
 )
-from confomics.workflows.unknown_values import of_covariates
 from confomics_desktop.products import Item
 from confomics_desktop.widgets.card import Card
 from confomics_desktop.widgets.findings import FindingsView
@@ -85,7 +85,7 @@ class ReviewStep(Step):
         self.checked, proposal = checked, checked.proposal
         plan = proposal.plan if proposal else None
         if proposal and self.values.show_values(
-            of_covariates(proposal.encoding.covariates, new.content) if new else ()
+            unknown_to_covariates(proposal.encoding.covariates, new.content) if new else ()
         ):
             self.changed.emit()
         findings = checked.findings if plan else ()

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QWidget
 
-from confomics.workflows.unknown_values import UnknownValues
+from confomics import UnknownValues
 from confomics_desktop.widgets.form import FACT_WIDTH, Form
 from confomics_desktop.widgets.inputs import Choice
 from confomics_desktop.widgets.layouts import add, clear, column

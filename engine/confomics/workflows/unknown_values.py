@@ -19,7 +19,7 @@ class UnknownValues:
     required: bool = True  # Nothing can be answered until they are matched.
 
 
-def of_covariates(covariates: Sequence[Covariate], dataset: Dataset) -> list[UnknownValues]:
+def unknown_to_covariates(covariates: Sequence[Covariate], dataset: Dataset) -> list[UnknownValues]:
     found = []
     for covariate in covariates:
         if covariate.levels and covariate.column in dataset.annotations:
@@ -31,8 +31,8 @@ def of_covariates(covariates: Sequence[Covariate], dataset: Dataset) -> list[Unk
     return [one for one in found if one.values]
 
 
-def of_model(model: Model, dataset: Dataset) -> list[UnknownValues]:
-    outcome, found = model.plan.outcome, of_covariates(model.encoding.covariates, dataset)
+def unknown_to_model(model: Model, dataset: Dataset) -> list[UnknownValues]:
+    outcome, found = model.plan.outcome, unknown_to_covariates(model.encoding.covariates, dataset)
     if not outcome.classes or not set(model.spec.outcome_columns) <= dataset.annotations.keys():
         return found
     spec, _ = with_codes(dataset.annotations[model.spec.outcome], model.spec, outcome)
