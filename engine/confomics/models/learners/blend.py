@@ -58,7 +58,8 @@ class Blend(Learner):
             "rank_exact_rows": 128,
             "rank_penalty": 1.0,
             "rank_share": 0.5,
-            "plain_odds": 4,  # See `refitted`.
+            "plain_odds": 3,  # See `refitted`.
+            "link_share": 0.25,
             # Transductive refits use these three; an ordinary fit picks from the series below.
             "penalty_for_classes": 0.35,
             "penalty_for_numbers": 1.3,

@@ -75,7 +75,8 @@ def refitted(rows: Rows, members: Floats, recipe: Recipe) -> Floats:
     weights, intercept = discriminant(members.astype(np.float64), left_out)
     # Selection flatters these rows, which makes the link too sure; the plain estimates temper it.
     linked = softmax(left_out @ weights + intercept[..., None, :])
-    return np.log(linked + softmax(recipe.settings["plain_odds"] * left_out))
+    plain = softmax(recipe.settings["plain_odds"] * left_out)
+    return np.log(plain + recipe.settings["link_share"] * (linked - plain))
 
 
 def rank_smoother(ranks: Floats, landmarks: Ints, recipe: Recipe) -> Smoother:
