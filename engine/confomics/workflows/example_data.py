@@ -151,3 +151,16 @@ def own_model() -> Loaded:
         values, samples, ("p_malignant",), {"diagnosis": outcome}, name="A network's scores (simulated)"
     )
     return dataset, AnalysisSpec("diagnosis", own_scores=dataset.features, own_model_saw="no"), None
+
+
+def drug_panel() -> Loaded:
+    """Six drugs follow a marker each, and two follow nothing. Ten cell lines are still to be screened."""
+    random, names = np.random.default_rng(8), [f"Drug {letter}" for letter in "ABCDEFGH"]
+    values = _expression(260, random)
+    markers = values[:, :8] - values[:, :8].mean(axis=0)
+    log_ic50 = markers * [1.6, 1.5, 1.3, 1.2, 1, 0.8, 0, 0] + random.normal(2, 0.5, (260, 8))
+    gaps = (random.random((260, 8)) < 0.12) | (np.arange(260) >= 250)[:, None]
+    cells = np.where(gaps, "", np.char.mod("%.2f", log_ic50))
+    sheet = {name: tuple(column) for name, column in zip(names, cells.T.tolist(), strict=True)}
+    spec = AnalysisSpec(names[0], further_outcomes=tuple(names[1:]), best="low", confidence=0.9)
+    return _simulated("Drug panel", "CL", values, sheet), spec, None

@@ -33,6 +33,7 @@ EXAMPLES = (
     ),
     Example("grades", "Tumour grade (simulated)", "Ordered classes, with answers such as “G2 or higher”."),
     Example("omics", "Three omics (simulated)", "RNA, methylation and protein, which some patients lack."),
+    Example("drug_panel", "Drug panel (simulated)", "Eight drugs with gaps, and each cell line's best."),
     Example("biopsies", "Breast biopsies (real)", "569 biopsies from the Wisconsin diagnostic data set."),
     Example("own_model", "Your own model (simulated)", "A network's probabilities, given a guarantee."),
 )
