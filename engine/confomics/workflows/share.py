@@ -111,6 +111,7 @@ def _split(model: Model, refitting: RefittingPredictor, progress: Progress) -> A
         folds=spec.folds,
         repeats=1,
         seed=spec.seed,
+        snug=True,
     )
     outcome = settled(model.plan.outcome, spec, INDUCTIVE, roster, observed)
     roster = roster.suited_to(outcome)
