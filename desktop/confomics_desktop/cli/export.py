@@ -3,8 +3,7 @@
 import argparse
 from pathlib import Path
 
-from confomics import load_model, model_claim, replacing_together, save_model
-from confomics.workflows.share import shareable
+from confomics import load_model, model_claim, replacing_together, save_model, shareable
 from confomics_desktop.cli.results import MODEL_FILE, prepare_folder
 
 _CARD_FILE = "model-card.pdf"
