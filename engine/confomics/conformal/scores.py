@@ -21,6 +21,16 @@ def margin(probabilities: Floats) -> Floats:
     return np.where(probabilities == best, second, best) - probabilities
 
 
+def margin_odds(probabilities: Floats) -> Floats:
+    """log((1 + margin) / (1 - margin)): the order is the same, and no scores tie at -1 or 1."""
+    others = probabilities @ (1 - np.eye(probabilities.shape[-1]))
+    ordered, rests = np.sort(probabilities, axis=-1), np.sort(others, axis=-1)
+    leads = probabilities == ordered[..., -1:]
+    rival = np.where(leads, ordered[..., -2:-1], ordered[..., -1:])
+    rivals_others = np.where(leads, rests[..., 1:2], rests[..., :1])
+    return np.log(others + rival + 1e-300) - np.log(probabilities + rivals_others + 1e-300)
+
+
 def aps(probabilities: Floats) -> Floats:
     """The probability of every class that is at least as likely (adaptive prediction sets)."""
     as_likely = [
@@ -40,6 +50,7 @@ class Score:
 SCORES = {
     "hinge": Score(hinge, "Inverse probability (hinge)", "one minus the class probability"),
     "margin": Score(margin, "Margin", "the margin"),
+    "margin-odds": Score(margin_odds, "Margin, as log-odds", "the margin to the likeliest other class"),
     "aps": Score(
         aps,
         "Adaptive sets (APS)",

@@ -69,7 +69,9 @@ class Classes(Outcome):
         texts, merges = unify_spellings(
             [meant[row] or "" for row in rows], question.outcome, question.keep_case
         )
-        score = "hinge" if question.score == AUTO else question.score
+        # Among several classes the margin leaves fewer patients undecided. With two it is the same.
+        usual = "margin-odds" if len(set(texts) - {""}) > 2 else "hinge"
+        score = usual if question.score == AUTO else question.score
         outcome = cls(_class_names(texts, question.outcome), score=score)
         outcome.refuse_unanswerable(question)
         return outcome, merges

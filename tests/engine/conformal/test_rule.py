@@ -76,6 +76,8 @@ def test_the_new_samples_weight_sits_at_infinity():
 def test_scores():
     probabilities = np.array([[0.6, 0.3, 0.1]])
     assert class_scores("aps", probabilities)[0] == pytest.approx([0.6, 0.9, 1.0])
+    margins = class_scores("margin", probabilities)
+    assert np.tanh(class_scores("margin-odds", probabilities) / 2) == pytest.approx(margins)
     assert 1 / (1 + np.exp(-class_scores("hinge", probabilities)[0])) == pytest.approx([0.4, 0.7, 0.9])
     assert class_scores("margin", probabilities)[0] == pytest.approx([-0.3, 0.3, 0.5])
 
