@@ -1,7 +1,6 @@
 """Saving a model as a file to hand on, without its patients' data."""
 
-from confomics import Model, model_claim, save_model
-from confomics.workflows.share import shareable
+from confomics import Model, model_claim, save_model, shareable
 from confomics_desktop.desk import Desk
 from confomics_desktop.products import MODEL_SUFFIX, Item
 from confomics_desktop.widgets.dialogs import ask_save_path
