@@ -42,6 +42,7 @@ class Blend(Learner):
             "favoured_features": 100,
             "screenings": 4,
             "doubt": 8,
+            "sparse_hint": 0.85,  # Screening has to cut the kernel's squared error to this share.
             "sparse_features": 40,  # The most that the stepwise search takes.
             "sparse_candidates": 30,  # Taken up at each pass over all features.
             "sparse_passes": 8,

@@ -50,14 +50,15 @@ class NumberBlend:
         aims = target.aims
         bases = [self._background.best(one, aims) for one in self._inputs.progress.quiet().over(penalties)]
         lines = [self._screened(base, target) for base in bases]
-        # Censored times are never nearly determined.
-        if (
-            evidence
-            and not isinstance(target, SurvivalTarget)
-            and (sparse := self._sparse(bases, aims, evidence))
-        ):
-            lines.append(self._screened(sparse.base, target, sparse))
-        return lines[0] if len(lines) == 1 else min(lines, key=lambda line: line.error(aims))
+        best = lines[0] if len(lines) == 1 else min(lines, key=lambda line: line.error(aims))
+        # Censored times are never nearly determined, nor is a number for which screening found little.
+        if not evidence or isinstance(target, SurvivalTarget) or not len(best.columns):
+            return best
+        if best.error(aims) > self._recipe.settings["sparse_hint"] * best.base.error(aims):
+            return best
+        if not (sparse := self._sparse(bases, aims, evidence)):
+            return best
+        return min(best, self._screened(sparse.base, target, sparse), key=lambda line: line.error(aims))
 
     def _sparse(self, bases: list[Base], aims: Floats, evidence: float) -> Line | None:
         """A few features, hardly shrunk, if their gain over the kernel is `evidence` times their price.
