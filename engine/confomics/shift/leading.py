@@ -7,6 +7,7 @@ import numpy as np
 
 from confomics.arrays import Floats, Ints, Matrix
 from confomics.conformal.ranks import p_values
+from confomics.models.scaling import standardise
 from confomics.shift.comparison import SIGNIFICANCE, Comparison
 from confomics.shift.mmd import PERMUTATIONS
 
@@ -14,7 +15,6 @@ MOST_LEADING = 10
 _SHARE_OF_THE_LEVEL = 0.1
 _FEWEST_IN_A_CLASS = 10
 _LOST = 3  # Patients, for the coarseness of a few patients' quantiles.
-_STRETCHES = (0.7, 0.85, 1, 1.2)  # The final fit is surer, or less sure, than those of the folds.
 _LEVELS = np.array([0, 0.05, 0.25, 0.5, 0.75, 0.95])  # Below the first quantile, then above each.
 _SHARES = np.diff(_LEVELS, append=1)
 _MEAN = float(_SHARES @ _LEVELS)
@@ -42,23 +42,35 @@ def leading_p_values(quantiles: Floats, sizes: Ints, new: Matrix) -> Floats:
     return found
 
 
-def output_p_value(held_out: Floats, labels: Ints, patients: Ints, new: Floats, same_fit: bool) -> float:
+def output_p_value(held_out: Floats, labels: Ints, patients: Ints, new: Floats) -> float:
     """That the model's support for the new patients is unlike that for any class: between them, or beyond.
 
-    `held_out` and `new` are class probabilities from fits that saw neither.
+    `held_out` and `new` are class probabilities from one fit, which saw neither.
     """
-    stretches = np.array([1.0] if same_fit else _STRETCHES)[:, None]
-    best, fewest = np.zeros((len(stretches), len(new))), len(held_out)
+    best, fewest = np.zeros(len(new)), len(held_out)
     for label in range(new.shape[1]):
-        own, scores = _log_odds(held_out[labels == label], label), (stretches * _log_odds(new, label)).ravel()
+        own, scores = _log_odds(held_out[labels == label], label), _log_odds(new, label)
         if not len(own):
             return 1.0
-        best = np.maximum(
-            best, 2 * np.minimum(p_values(own, scores), p_values(-own, -scores)).reshape(best.shape)
-        )
+        best = np.maximum(best, 2 * np.minimum(p_values(own, scores), p_values(-own, -scores)))
         fewest = min(fewest, len(np.unique(patients[labels == label])))
     error = math.sqrt((1 / len(new) + 1 / fewest) / 12)
-    return math.erfc((0.5 - best.clip(max=1).mean(axis=1).max()) / error / math.sqrt(2)) / 2
+    return math.erfc((0.5 - best.clip(max=1).mean()) / error / math.sqrt(2)) / 2
+
+
+def beyond_p_value(old: Matrix, strata: Ints, new: Matrix) -> float:
+    """That so many new patients are more typical of a class than any of its own, on the leading features.
+
+    It serves where no one fit scored both, since the fits of other folds can be far less sure.
+    """
+    standard, _ = standardise(np.vstack([old, new]), np.arange(len(old) + len(new)))
+    labels, found = np.unique(strata), [1.0]
+    for own in (strata == label for label in labels if len(labels) > 1):
+        apart = standard[: len(old)][own].mean(axis=0) - standard[: len(old)][~own].mean(axis=0)
+        scores = standard @ apart**3  # Features that lead by chance then count for little.
+        left = len(new) - np.arange(np.count_nonzero(scores[len(old) :] > scores[: len(old)].max()))
+        found.append(len(labels) * float(np.prod(left / (left + own.sum()))))
+    return min(found)
 
 
 def _log_odds(probabilities: Floats, label: int) -> Floats:

@@ -19,7 +19,13 @@ from confomics.results.conditions import Condition
 from confomics.results.matches import Matches, matches_of
 from confomics.results.model import Model
 from confomics.shift.comparison import Comparison
-from confomics.shift.leading import MOST_LEADING, leading_p_values, output_p_value, with_leading
+from confomics.shift.leading import (
+    MOST_LEADING,
+    beyond_p_value,
+    leading_p_values,
+    output_p_value,
+    with_leading,
+)
 from confomics.shift.reference import Reference
 from confomics.study.masking import (
     among_themselves,
@@ -149,9 +155,14 @@ class Intake:
         if quantiles.shape[1:2] == sizes.shape:
             found = leading_p_values(quantiles, sizes, self.values[np.ix_(drawn, model.shown[leading])])
             by_name = {use.name: float(one) for use, one in zip(uses, found, strict=True)}
-        if (own := model.predictor.held_out) and own.plain.ndim > 1:
+        if (own := model.predictor.held_out) and own.exact and own.plain.ndim > 1:
             new = model.predictor.plain.score(self.values, drawn).plain
-            of_output = output_p_value(own.plain, own.truth.astype(np.int64), own.patients, new, own.exact)
+            of_output = output_p_value(own.plain, own.truth.astype(np.int64), own.patients, new)
+        elif (reference := self.reference).values is not None and reference.strata is not None:
+            watched = np.isin(reference.columns, model.shown[leading])
+            if watched.any():
+                new = self.values[np.ix_(drawn, reference.columns[watched])]
+                of_output = beyond_p_value(reference.values[:, watched], reference.strata, new)
         return with_leading(shift, by_name, of_output)
 
     def seen_before(self, rows: Ints) -> Ints:

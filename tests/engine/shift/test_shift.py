@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from confomics.results.claims import claim
-from confomics.shift.leading import leading_p_values, output_p_value
+from confomics.shift.leading import beyond_p_value, leading_p_values, output_p_value
 from confomics.shift.mmd import gaussian_kernel, mmd_test
 from confomics.shift.reference import make_reference
 from confomics.study.spec import AnalysisSpec, PredictSpec
@@ -144,7 +144,18 @@ def test_a_score_between_and_beyond_the_classes_is_a_shift_and_another_mix_is_no
 
     def p_value(*new):
         labels = np.arange(48) % 2
-        return output_p_value(support(labels), labels, np.arange(48), support(*new), True)
+        return output_p_value(support(labels), labels, np.arange(48), support(*new))
 
     assert p_value(np.arange(30) % 2, 3.5) < 0.005
     assert np.mean([p_value(np.ones(100)) <= 0.05 for _ in range(200)]) <= 0.05
+
+
+def test_patients_beyond_a_class_are_counted_by_their_ranks(random):
+    def draw(labels, shift=0):
+        return (random.normal(size=(len(labels), 5)) + 3 * labels[:, None] + shift).astype(np.float32)
+
+    labels = np.arange(48) % 2
+    assert beyond_p_value(draw(labels), labels, draw(labels[:30], 2)) < 0.001
+    assert (
+        np.mean([beyond_p_value(draw(labels), labels, draw(np.ones(60))) <= 0.05 for _ in range(300)]) <= 0.05
+    )
