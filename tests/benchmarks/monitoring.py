@@ -48,7 +48,7 @@ def simulated(patients, features, classes, repeats=40):
         random = np.random.default_rng(seed)
         model = model_of(cohort(random, patients, features, classes, 1.5))
         stream = cohort(random, 500, features, classes, 1.5, prefix="N")
-        false.append(monitor(model, stream).history.alarm is not None)
+        false += filter(None, [monitor(model, stream).history.alarm])
         short = stream.take_samples(np.arange(150))
         moved = short.values + (np.arange(150) >= 50)[:, None] * np.float32((2 / features) ** 0.25)
         outcomes = short.annotations["y"]
@@ -59,7 +59,8 @@ def simulated(patients, features, classes, repeats=40):
             raised = monitor(model, data).history.alarm
             found.append(delay(raised and raised.at, 50))
     print(
-        f"{patients} x {features}, {classes or 'no'} classes: {sum(false)} of {repeats} false alarms; median "
+        f"{patients} x {features}, {classes or 'no'} classes: false alarms in {repeats}: "
+        f"{[one.sign for one in false]}; median "
         f"delay {np.median(drifted)} for a drift, {np.median(mislabelled)} for shuffled outcomes"
     )
 
@@ -68,12 +69,12 @@ def public(root, repeats=20):
     """A random 40% of each cohort makes the model, and the rest come in random order."""
     gut = PublicCohort("cohorts/gut_crc_5studies", ("species.tsv.gz",), "diagnosis")
     for one in (gut, GDSC, CLASSIFICATION["Alzheimer"], CLASSIFICATION["Gut, China"]):
-        data, false = one.load(root), 0
+        data, false = one.load(root), []
         for seed in range(repeats):
             rows = np.random.default_rng(seed).permutation(len(data.samples))
             first, rest = map(data.take_samples, np.split(rows, [int(0.4 * len(rows))]))
-            false += monitor(model_of(first, one.outcome), rest, UNDATED).history.alarm is not None
-        print(f"{one.folder}: {false} of {repeats} false alarms in {len(rest.samples)} samples")
+            false += filter(None, [monitor(model_of(first, one.outcome), rest, UNDATED).history.alarm])
+        print(f"{one.folder}: false alarms in {repeats} x {len(rest.samples)}: {[one.sign for one in false]}")
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from confomics.conformal.metrics import Share, patient_share
-from confomics.conformal.ranks import error_rate
+from confomics.conformal.misses import chance_of_missing
 from confomics.findings import Finding, listing, percent
 from confomics.outcomes.evidence import Answers
 from confomics.outcomes.kind import Outcome
@@ -40,7 +40,10 @@ def site_figures(
             tested.evidence, truth, np.zeros(len(own), bool), tested.batches, spec, level
         )
         coverage = patient_share(answers.covered[answers.known], patients[own][answers.known])
-        chance = _chance_of_so_few(coverage, int(left_out.calibrating[site]), _promised(outcome, spec, level))
+        missed = int(np.nan_to_num(1 - coverage.value) * coverage.patients + 1e-9)
+        chance = chance_of_missing(
+            missed, coverage.patients, int(left_out.calibrating[site]), _promised(outcome, spec, level)
+        )
         found.append(
             SiteFigures(
                 left_out.names[site],
@@ -86,16 +89,3 @@ def _single(answers: Answers) -> float | None:
 
 def _promised(outcome: Outcome, spec: AnalysisSpec, level: float) -> float:
     return outcome.promise(spec, level, [0] * len(outcome.classes)).level
-
-
-def _chance_of_so_few(coverage: Share, calibrating: int, level: float) -> float:
-    """Beta-binomial, since the calibration patients are a sample too."""
-    from scipy.special import betaln
-
-    rank, count = int((calibrating + 1) * error_rate(level) + 1e-9), coverage.patients
-    if not rank or not count:
-        return 1.0
-    hits = np.arange(int(np.ceil(coverage.value * count - 1e-9)) + 1)
-    ways = -np.log(count + 1) - betaln(hits + 1, count - hits + 1)
-    above = calibrating + 1 - rank
-    return float(np.exp(ways + betaln(hits + above, count - hits + rank) - betaln(above, rank)).sum())

@@ -42,7 +42,7 @@ def batch_bets(p_values: Floats, shared: Floats) -> Floats:
     from scipy.special import ndtri
 
     # Every test repeats the reference's own noise, so two deviations of that are taken off.
-    normal = -ndtri(p_values.clip(1e-4, 0.99)) - 2 * shared
+    normal = -ndtri(p_values.clip(1e-3, 0.99)) - 2 * shared
     return np.exp(normal[:, None] * _OF_A_BATCH - _OF_A_BATCH**2 / 2)
 
 

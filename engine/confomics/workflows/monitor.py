@@ -16,8 +16,8 @@ from confomics.results.drift import standing
 from confomics.results.history import History, Stream
 from confomics.results.model import Model
 from confomics.results.runs import Cohort, Prediction
+from confomics.shift.compare import FEWEST_PATIENTS
 from confomics.study.spec import NO_COLUMN, PredictSpec, UseSpec
-from confomics.workflows.cohorts import screened_cohort
 from confomics.workflows.history import extended, stream_of, with_population
 from confomics.workflows.intake import Intake, take_in
 from confomics.workflows.predict import predict
@@ -66,7 +66,13 @@ def monitor(
     dates = dataset.annotations[dated[0]] if dated else ("",) * len(rows)
     stream = replace(stream_of(model, run, cohort, dataset.name), dates=dates)
     order, told = _order(model, cohort, stream, dated)
-    stream = _in_batches(take_in(model, dataset, use), cohort, stream, order, progress.part(0.8, 1))
+    stream = _in_batches(
+        take_in(model, dataset, replace(use, patient=run.spec.patient)),
+        cohort,
+        stream,
+        order,
+        progress.part(0.8, 1),
+    )
     history = extended(None, model, replace(stream, shifted=np.zeros(len(rows), bool)).take(order))
 
     alarm, tested = history.alarm, cohort.conditions.same_population
@@ -91,15 +97,20 @@ def monitor(
 
 def _in_batches(data: Intake, cohort: Cohort, stream: Stream, order: Ints, progress: Progress) -> Stream:
     """Tests every few patients together, as weekly deliveries would be. Averages make that quick."""
-    data = replace(data, model=replace(data.model, reference=data.model.reference.shareable()))
+    if cohort.shift is None:
+        return stream
+    any_mix = cohort.shift.any_mix
     firsts = order[np.sort(np.unique(stream.patients[order], return_index=True)[1])]
     p_values, sizes, start = stream.batch_p.copy(), stream.batch_size.copy(), 0
     while (end := start + max(_BATCH, start // _MOST_SMALL_BATCHES)) <= len(firsts):
         progress.report(start / len(firsts))
         rows, start = firsts[start:end], end
-        tested = screened_cohort("unlabelled", data, rows, cohort.evidence.take(rows), progress.quiet())
-        if shift := tested.cohort.shift:
-            p_values[rows[-1]], sizes[rows[-1]] = shift.p_value, len(rows)
+        usual, own = data.parts(rows)[0]
+        if len(own) < FEWEST_PATIENTS:
+            continue
+        if test := usual.reference.profile_test(usual.watched(own), cohort.novelty[own], any_mix):
+            p_values[rows[-1]] = usual.with_leading(replace(cohort.shift, p_value=test.p_value), own).p_value
+            sizes[rows[-1]] = len(rows)
     return replace(stream, batch_p=p_values, batch_size=sizes)
 
 
