@@ -5,10 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from confomics.arrays import Floats
+from confomics.arrays import Floats, Matrix
 from confomics.data.dataset import Dataset, take
+from confomics.outcomes.scorer import Scorer
 from confomics.progress import SILENT, Progress
 from confomics.results.model import Model
+from confomics.study.encoding import Encoding
 from confomics.study.spec import UseSpec
 from confomics.workflows.intake import AS_IT_IS, take_in
 
@@ -37,14 +39,16 @@ def explain(
 ) -> list[Explanation]:
     place = {sample: row for row, sample in enumerate(dataset.samples)}
     data = take_in(model, dataset.take_samples(np.array([place[sample] for sample in samples])), use)
-    encoding, explanations = model.encoding, []
-    for row in progress.over(range(len(samples))):
-        read, baseline, moves = model.predictor.plain.pipeline.contributions(data.values, np.array([row]))
-        symbols = tuple(
-            encoding.symbols[at] if at < len(encoding.symbols) else "" for at in encoding.kept[read].tolist()
-        )
-        names = take(encoding.names, read)
-        explanations.append(
-            Explanation(samples[row], names, symbols, data.values[row, read], baseline, moves[0])
-        )
-    return explanations
+    scorer, encoding = data.model.predictor.plain, data.model.encoding
+    return [
+        explanation(scorer, encoding, data.values, row, samples[row])
+        for row in progress.over(range(len(samples)))
+    ]
+
+
+def explanation(scorer: Scorer, encoding: Encoding, values: Matrix, row: int, sample: str) -> Explanation:
+    read, baseline, moves = scorer.pipeline.contributions(values, np.array([row]))
+    symbols = tuple(
+        encoding.symbols[at] if at < len(encoding.symbols) else "" for at in encoding.kept[read].tolist()
+    )
+    return Explanation(sample, take(encoding.names, read), symbols, values[row, read], baseline, moves[0])
