@@ -1,29 +1,42 @@
-"""Make the README's picture of the results: python docs/screenshot.py"""
+"""Make the manual's pictures from a simulated example: python docs/screenshot.py"""
 
 import os
 import sys
 import tempfile
 from pathlib import Path
 
-IMAGE = Path(__file__).parent / "images" / "results.png"
+IMAGES = Path(__file__).parent / "images"
 
 
 def main() -> None:
-    from confomics.analysis.examples import EXAMPLES
+    from PySide6.QtWidgets import QTableView
 
-    from confomics_desktop.app import launch
-    from tests.journeys.user import settle
+    from confomics.workflows.examples import EXAMPLES
+    from tests.journeys.user import answering, open_window, settle
 
-    window = launch()
-    window.resize(1280, 800)
-    window.open_example(EXAMPLES[0])
+    user = open_window()
+    user.press(EXAMPLES[0].title)
+    user.screenshot(IMAGES / "results.png")
+
+    user.tab("Samples").findChild(QTableView).selectRow(0)
+    user.screenshot(IMAGES / "patient.png")
+
+    user.press("Change settings")
+    user.press("2  Question")
+    user.unfold(user.page.question.more)
+    user.screenshot(IMAGES / "question.png")
+    user.press("Close")
+
+    with answering("Make the panel"):
+        user.press("Make a panel…")
     settle()
-    window.grab().save(str(IMAGE))
-    window.close()
+    user.tab("Panel")
+    user.screenshot(IMAGES / "panel.png")
+    user.window.close()
 
 
 if __name__ == "__main__":
     sys.path.append(str(Path(__file__).parents[1]))
     with tempfile.TemporaryDirectory() as home:
-        os.environ.update(CONFOMICS_HOME=home, QT_QPA_PLATFORM="offscreen", QT_SCALE_FACTOR="1.5")
+        os.environ.update(CONFOMICS_HOME=home, QT_QPA_PLATFORM="offscreen", QT_SCALE_FACTOR="1.25")
         main()

@@ -53,7 +53,8 @@ class AboutBox(QDialog):
             Label("Conformal prediction for omics data. It works offline and sends nothing anywhere."),
             Label("Confomics is a research tool, not a medical device.", "strong"),
             Label(
-                "Built on Qt, PySide6 (LGPL 3), pyqtgraph, NumPy, SciPy, scikit-learn and XGBoost.",
+                "Built on Qt, PySide6 (LGPL 3), pyqtgraph, NumPy, pandas, SciPy, scikit-learn and XGBoost. "
+                "Gene names are from the HUGO Gene Nomenclature Committee.",
                 "muted",
             ),
             row(STRETCH, button("Close", self.close)),

@@ -27,7 +27,7 @@ from confomics import (
     options_of,
     save_model,
 )
-from confomics.report import Reading, contributions_table, describe
+from confomics.report import Reading, contributions_table, describe_reading
 from confomics.workflows.adopt import AdoptSpec, adopt
 from confomics.workflows.analyse import analyse
 from confomics.workflows.examples import EXAMPLES
@@ -122,7 +122,7 @@ def _outcomes_and_sites(_: Path) -> None:
         AnalysisSpec("months", confidence=0.8, event="relapse", event_value=("yes",)),
     ):
         made = analyse(cohort, spec)
-        _expect(describe(made.run).sections, f"a report on {spec.outcome}")
+        _expect(describe_reading(Reading(made.run)).sections, f"a report on {spec.outcome}")
         why = contributions_table(Reading(made.run), Explainer(made.run, made.model, [cohort]))
         _expect(why.length, f"contributions to {spec.outcome}")
         _expect(monitor(made.model, local).history.alarm, "an alarm at a site with other units")

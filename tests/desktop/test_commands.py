@@ -1,10 +1,12 @@
 import csv
 import json
+import re
 import subprocess
 import sys
 from argparse import ArgumentParser
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -15,7 +17,7 @@ from pypdf import PdfReader
 from confomics import AnalysisSpec, Finding, Selection, load_model
 from confomics_desktop.cli import analyse
 from confomics_desktop.cli.data_options import add_data_options
-from confomics_desktop.cli.main import main
+from confomics_desktop.cli.main import _COMMANDS, main
 from confomics_desktop.cli.spec_options import spec_from
 from confomics_desktop.cli.terminal import Terminal
 from tests.simulated import annotated, cohort
@@ -212,6 +214,14 @@ def test_every_option_of_version_0_1_means_the_same():
         score="aps", tune=True, normalised=True, batch_control=True, weighted=True,
         calibration_share=0.3, folds=5, repeats=2, seed=7,
     )  # fmt: skip
+
+
+@pytest.mark.parametrize("name", _COMMANDS)
+def test_every_option_is_in_the_manual(name):
+    parser, docs = ArgumentParser(add_help=False), Path(__file__).parents[2] / "docs"
+    import_module(f"confomics_desktop.cli.{name}").add_arguments(parser)
+    manual = " ".join(page.read_text("utf-8") for page in docs.glob("*.md"))
+    assert set(parser._option_string_actions) <= set(re.findall(r"--[a-z-]+", manual))
 
 
 def test_a_command_needs_no_display(tmp_path, files, monkeypatch):

@@ -2,7 +2,17 @@
 
 from typing import Any
 
-from confomics import ALL_FEATURES, NO_COLUMN, AnalysisSpec, Option, Selection, counted, options_of, percent
+from confomics import (
+    ALL_FEATURES,
+    AUTO,
+    NO_COLUMN,
+    AnalysisSpec,
+    Option,
+    Selection,
+    counted,
+    options_of,
+    percent,
+)
 from confomics_desktop.wording import qualified
 
 _MOST_PHRASES, _LONGEST_LIST = 3, 20
@@ -65,6 +75,8 @@ def _phrase(name: str, option: Option, value: Any) -> str:
         return "all features"
     if name == "covariates" and len(" and ".join(value)) > _LONGEST_LIST:
         return f"with {counted(len(value), 'clinical feature')}"
+    if name == "panel":
+        return "panel" if value == AUTO else f"panel of {value}"
     if name == "prevalence":
         return f"prevalence {' and '.join(percent(share) for _, share in value)}"
     plain = option.label.lower() if value is True else f"{option.label.lower()} {{}}"
