@@ -23,7 +23,7 @@ from confomics.storage.schemas.fits import PIPELINE
 _FORM = Choice("plain", "log", "log1p")
 EVERY_OUTCOME: dict[str, Schema] = {"classes": TEXTS, "guarantee": Choice("overall", "per-class")}
 EVERY_CLASSES: dict[str, Schema] = EVERY_OUTCOME | {
-    "score": Choice("hinge", "margin", "aps"),
+    "score": Choice("hinge", "margin", "aps", "margin-odds"),
     "ranked_apart": Many(WHOLE),
     "own_levels": FLAG,
 }
