@@ -5,8 +5,7 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from confomics import AnalysisSpec, options_of
-from confomics.workflows.own_model import score_columns
+from confomics import AnalysisSpec, options_of, score_columns
 from confomics_desktop.widgets.form import FACT_WIDTH, Form, question
 from confomics_desktop.widgets.inputs import Choice, TickList
 from confomics_desktop.widgets.layouts import column
