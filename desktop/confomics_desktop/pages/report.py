@@ -7,8 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QMenu, QWidget
 
-from confomics.findings import Finding
-from confomics.progress import Progress
+from confomics import Finding, Progress
 from confomics.report.document import Report
 from confomics_desktop.pages.results_exports import ExportBar
 from confomics_desktop.pages.results_pdf_dialog import ask_pdf

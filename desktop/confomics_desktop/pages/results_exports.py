@@ -8,8 +8,7 @@ from PySide6.QtCore import QObject, Qt, QUrl, Signal
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from confomics.findings import Finding
-from confomics.progress import Progress
+from confomics import Finding, Progress
 from confomics.report.document import Figure, Report
 from confomics_desktop import jobs
 from confomics_desktop.log import explain

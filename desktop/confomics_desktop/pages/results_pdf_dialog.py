@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from confomics.findings import Refusal
+from confomics import Refusal
 from confomics.report.document import Report
 from confomics_desktop.locations import settings
 from confomics_desktop.renderers.pdf import APPENDIX, Paper, PdfOptions, read_logo

@@ -15,10 +15,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from confomics import Finding, Ints, counted
+from confomics import Finding, Ints, Why, counted
 from confomics.report import Query, Reading, Subset, answer_filters, rows_for, sample_blocks, subsets
 from confomics.report.document import Block, Paragraph, Table
-from confomics.workflows.explain_run import Why
 from confomics_desktop import jobs
 from confomics_desktop.pages.results_why import Explanations
 from confomics_desktop.renderers.screen import BlocksView

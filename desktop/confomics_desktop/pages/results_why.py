@@ -3,10 +3,9 @@
 from collections.abc import Callable, Sequence
 from threading import Lock
 
-from confomics import Dataset, Model, Progress, Project, Refusal, Run
+from confomics import Dataset, Explainer, Model, Progress, Project, Refusal, Run, Why
 from confomics.report import Reading, contributions_table, explain_sample
 from confomics.report.document import Table
-from confomics.workflows.explain_run import Explainer, Why
 
 # Gives the run's model and datasets. It is called on a worker thread.
 Behind = Callable[[Run, Progress], tuple[Model, Sequence[Dataset]]]

@@ -16,8 +16,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication, QMenu, QSizePolicy, QToolTip, QWidget
 
-from confomics.arrays import Ints
-from confomics.findings import Finding
+from confomics import Finding, Ints
 from confomics.report.document import Figure
 from confomics_desktop import jobs, theme
 from confomics_desktop.fonts import load_fonts

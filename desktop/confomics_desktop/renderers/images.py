@@ -5,7 +5,7 @@ from pathlib import Path
 from PySide6.QtCore import QBuffer, QIODevice, QRectF, QSize
 from PySide6.QtGui import QColor, QImage, QPainter
 
-from confomics.files import replacing
+from confomics import replacing
 from confomics.report.document import Figure
 from confomics_desktop.fonts import FAMILY
 from confomics_desktop.renderers.plot_frame import natural_height

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QApplication
 
-from confomics import Dataset, Model, Refusal, Run
+from confomics import Dataset, Explainer, Model, Refusal, Run
 from confomics.report import (
     Reading,
     can_explain,
@@ -17,7 +17,6 @@ from confomics.report import (
     write_summary,
 )
 from confomics.report.document import Report
-from confomics.workflows.explain_run import Explainer
 from confomics_desktop.renderers.pdf import write_pdf
 
 

@@ -9,10 +9,7 @@ from typing import Literal
 from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QImageReader, QPageSize, QPainter, QPdfWriter
 
-from confomics import __version__
-from confomics.files import replacing
-from confomics.findings import Refusal
-from confomics.progress import SILENT, Progress
+from confomics import SILENT, Progress, Refusal, __version__, replacing
 from confomics.report.document import DISCLAIMER, Block, Figure, Heading, Paragraph, Report, Section, in_rows
 from confomics_desktop.fonts import load_fonts
 from confomics_desktop.renderers.pdf_blocks import GUTTER, row_pieces

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter
 
-from confomics.progress import Progress
+from confomics import Progress
 from confomics.report.document import Block, Figure, Heading, KeyFigures, Notice, Paragraph, Table
 from confomics_desktop.renderers.pdf_pieces import Piece, Style, text_pieces
 from confomics_desktop.renderers.pdf_table import table_pieces

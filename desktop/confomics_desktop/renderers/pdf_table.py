@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
-from confomics.progress import Progress
+from confomics import Progress
 from confomics.report.document import Column, Table, show
 from confomics_desktop.renderers.column_widths import Need, fit_widths, widest
 from confomics_desktop.renderers.inks import colour

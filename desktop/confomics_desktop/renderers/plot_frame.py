@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFontMetricsF
 
-from confomics.arrays import Floats
+from confomics import Floats
 from confomics.report.document import (
     Axis,
     Band,

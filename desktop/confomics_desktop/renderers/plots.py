@@ -10,7 +10,7 @@ import shiboken6
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPicture
 
-from confomics.arrays import Floats
+from confomics import Floats
 from confomics.report.document import Band, Bars, Cells, Figure, Layer, Line, Points, Ranges, Rule
 from confomics_desktop.renderers.inks import SYMBOLS, colour, shade
 from confomics_desktop.renderers.plot_frame import Frame, frame_of

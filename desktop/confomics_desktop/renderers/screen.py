@@ -9,8 +9,7 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QApplication, QComboBox, QFrame, QWidget
 
-from confomics.arrays import Ints
-from confomics.findings import Finding
+from confomics import Finding, Ints
 from confomics.report.document import (
     Block,
     Check,

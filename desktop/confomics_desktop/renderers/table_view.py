@@ -28,8 +28,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
 
-from confomics.arrays import Ints
-from confomics.findings import Finding
+from confomics import Finding, Ints
 from confomics.report import clipboard_texts
 from confomics.report.document import Table, evenly
 from confomics_desktop import jobs, theme

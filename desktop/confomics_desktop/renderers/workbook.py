@@ -10,9 +10,7 @@ import numpy as np
 import xlsxwriter
 from xlsxwriter.exceptions import FileCreateError
 
-from confomics.files import replacing
-from confomics.findings import Refusal
-from confomics.progress import SILENT, Progress
+from confomics import SILENT, Progress, Refusal, replacing
 from confomics.report.document import (
     DISCLAIMER,
     Block,
