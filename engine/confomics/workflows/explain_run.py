@@ -7,7 +7,7 @@ import numpy as np
 
 from confomics.arrays import Ints, Matrix
 from confomics.caching import cached
-from confomics.data.dataset import Dataset, take
+from confomics.data.dataset import Dataset
 from confomics.methods.problem import Problem
 from confomics.methods.splits import Fold
 from confomics.outcomes.scorer import Scorer
@@ -15,8 +15,7 @@ from confomics.planning.proposal import Proposal, propose
 from confomics.progress import SILENT, Progress
 from confomics.results.model import Model
 from confomics.results.runs import Analysis, Cohort, Run
-from confomics.study.encoding import Encoding
-from confomics.workflows.explain import Explanation
+from confomics.workflows.explain import Explanation, explanation
 from confomics.workflows.fitting import make_problem
 
 
@@ -49,7 +48,7 @@ class Explainer:
             self._values[cohort.name] = encoding.apply(
                 encoding.match(replace(own, annotations=cohort.annotations))
             )
-        return _explanation(self._model.predictor.plain, encoding, self._values[cohort.name], row, sample)
+        return explanation(self._model.predictor.plain, encoding, self._values[cohort.name], row, sample)
 
     @cached
     def _proposal(self) -> Proposal:
@@ -77,12 +76,4 @@ class Explainer:
         plain, stored = scorer.score(problem.values, rows).plain[0], cohort.evidence.plain
         if not np.allclose(np.clip(plain, stored.min(), stored.max()), stored[at], 0, 1e-3 * np.ptp(stored)):
             return None
-        return Why(_explanation(scorer, encoding, problem.values, row, sample))
-
-
-def _explanation(scorer: Scorer, encoding: Encoding, values: Matrix, row: int, sample: str) -> Explanation:
-    read, baseline, moves = scorer.pipeline.contributions(values, np.array([row]))
-    symbols = tuple(
-        encoding.symbols[at] if at < len(encoding.symbols) else "" for at in encoding.kept[read].tolist()
-    )
-    return Explanation(sample, take(encoding.names, read), symbols, values[row, read], baseline, moves[0])
+        return Why(explanation(scorer, encoding, problem.values, row, sample))
