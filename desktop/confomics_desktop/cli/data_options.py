@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Sequence
 from typing import get_args
 
-from confomics.data.options import DECIMALS, SEPARATORS, Combine, FileOptions, Orientation, ReadOptions
+from confomics import DECIMALS, SEPARATORS, Combine, FileOptions, Orientation, ReadOptions
 
 
 def add_data_options(parser: argparse.ArgumentParser) -> None:

@@ -7,12 +7,11 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, get_args
 
-from confomics.data.options import Role
-from confomics.findings import counted, listing
+from confomics import Role, counted, listing
 from confomics_desktop.cli.data_options import add_data_options, read_options
 
 if TYPE_CHECKING:
-    from confomics.data.inspection import Inspection
+    from confomics import Inspection
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> None:
-    from confomics.data.inspection import inspect
+    from confomics import inspect
 
     found = inspect(args.files, args.samples, read_options(args), args.role)
     print(json.dumps(asdict(found), indent=2) if args.json else "\n".join(_lines(found)))

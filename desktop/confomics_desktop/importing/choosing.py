@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from confomics.data.options import GUESSED, FileOptions, Role
+from confomics import GUESSED, FileOptions, Role
 from confomics_desktop.widgets.buttons import button
 from confomics_desktop.widgets.card import Card
 from confomics_desktop.widgets.layouts import PAGE_MARGINS, STRETCH, column, holder, row

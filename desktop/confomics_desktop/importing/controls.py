@@ -8,8 +8,7 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QSizePolicy, QWidget
 
-from confomics.data.options import DECIMALS, NO_HEADER, NO_IDS, PLAIN_TABLE, SEPARATORS, FileOptions, Role
-from confomics.data.preview import Preview
+from confomics import DECIMALS, NO_HEADER, NO_IDS, PLAIN_TABLE, SEPARATORS, FileOptions, Preview, Role
 from confomics_desktop.widgets.help import HelpButton
 from confomics_desktop.widgets.layouts import STRETCH, column, holder, row
 from confomics_desktop.widgets.text import Label

@@ -10,15 +10,25 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QProgressBar, QScrollArea, QStackedLayout, QWidget
 
-from confomics.data.dataset import Dataset
-from confomics.data.inspection import Inspection, of_sheet
-from confomics.data.load import load_dataset
-from confomics.data.options import Combine, FileOptions, ReadOptions, Role
-from confomics.data.preview import Preview, PreviewRow, guess_roles, preview
-from confomics.data.readers.layout import Hints
-from confomics.data.readers.sheet import read_sheet
-from confomics.findings import Finding, counted
-from confomics.progress import Progress
+from confomics import (
+    Combine,
+    Dataset,
+    FileOptions,
+    Finding,
+    Hints,
+    Inspection,
+    Preview,
+    PreviewRow,
+    Progress,
+    ReadOptions,
+    Role,
+    counted,
+    guess_roles,
+    load_dataset,
+    of_sheet,
+    preview,
+    read_sheet,
+)
 from confomics_desktop import jobs
 from confomics_desktop.importing.choosing import ChosenFile, invitation
 from confomics_desktop.importing.controls import FileControls

@@ -6,8 +6,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QColor, QFont
 from PySide6.QtWidgets import QTableView
 
-from confomics.data.preview import Preview, PreviewColumn, PreviewRow
-from confomics.data.readers.format import column_letters
+from confomics import Preview, PreviewColumn, PreviewRow, column_letters
 from confomics_desktop import theme
 from confomics_desktop.widgets.text import tooltip
 
