@@ -1,11 +1,11 @@
 """Checks of a labelled cohort: is the model better than none, does it fit all parts, and is it covered?"""
 
-import math
 from dataclasses import replace
 
 import numpy as np
 
 from confomics.arrays import Floats, Ints, places
+from confomics.conformal.misses import chance_of_missing
 from confomics.findings import Finding, listing, percent
 from confomics.methods.method import Fit
 from confomics.methods.problem import Problem
@@ -66,7 +66,7 @@ def after_the_outcomes(cohort: Cohort, model: Model) -> Conditions:
     level = outcome.promise(spec, spec.confidence, counts.class_calibrating).level
     missed = int(np.count_nonzero(~answers.covered[rows]))
     calibrating = min(pool.calibrating for pool in counts.pools)
-    if _chance_of_missing(missed, len(rows), calibrating, level) > _TOO_MANY_MISSES:
+    if chance_of_missing(missed, len(rows), calibrating, level) > _TOO_MANY_MISSES:
         return cohort.conditions
     message = (
         f"The answer missed the known outcome of {missed:,} of {len(rows):,} new patients, which is more "
@@ -76,16 +76,6 @@ def after_the_outcomes(cohort: Cohort, model: Model) -> Conditions:
     return replace(
         cohort.conditions, same_population=failed(Finding("coverage-refuted", "warning", message, remedy))
     )
-
-
-def _chance_of_missing(missed: int, patients: int, calibrating: int, level: float) -> float:
-    """At least so many. One model's own rate of misses has a beta law, so the count is beta-binomial."""
-    from scipy.special import betaln
-
-    rate = max(1, math.floor((calibrating + 1) * (1 - level) + 1e-9))
-    rest, counts = max(1, calibrating + 1 - rate), np.arange(missed, patients + 1)
-    ways = -math.log(patients + 1) - betaln(counts + 1, patients - counts + 1)
-    return float(np.exp(ways + betaln(counts + rate, patients - counts + rest) - betaln(rate, rest)).sum())
 
 
 def check_exchangeability(
