@@ -57,10 +57,11 @@ def chosen_by_a_split(values: Matrix, rows: Ints, target: Target) -> Finding | N
     misfit = ranked(np.square(outcome - fitted).sum(axis=1, keepdims=True))[:, 0]
     aside = np.arange(count // 5, 2 * count // 3)
     lags = np.cumsum(misfit)[aside - 1] * np.sqrt(count * (count - 1) / (aside * (count - aside)))
-    none_weak = (
-        len(links) >= 2 * _FEWEST and np.square(links).sum(axis=1).min() * count > outcome.shape[1] / 2
+    weakest, usual = np.percentile(np.square(links).sum(axis=1) * count, [0, 50])
+    all_middling = (
+        len(links) >= 2 * _FEWEST and outcome.shape[1] / 2 < weakest and usual < outcome.shape[1] + 10
     )
-    if lags.max() < (_BEHIND if none_weak else _FAR_BEHIND):
+    if lags.max() < (_BEHIND if all_middling else _FAR_BEHIND):
         return None
     return Finding(
         "preselected-features",

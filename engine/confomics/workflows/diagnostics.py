@@ -111,6 +111,7 @@ def _kruskal_wallis(ranks: Floats, batch: Ints) -> float | None:
 
 
 def exchangeability_findings(tests: tuple[ExchangeabilityTest, ...]) -> list[Finding]:
+    """Notes, since honest cohorts are uneven too, and the level still holds for their mix."""
     findings, uneven = [], [test.annotation for test in tests if test.p_value <= UNEVEN_FIT]
     if None in uneven:
         message = (
@@ -118,12 +119,12 @@ def exchangeability_findings(tests: tuple[ExchangeabilityTest, ...]) -> list[Fin
             "exchangeable. If the rows are in order of time, later samples may be covered less often."
         )
         remedy = "Look for a batch or a change of protocol, and test the model on the latest samples."
-        findings.append(Finding("row-order-matters", "warning", message, remedy))
+        findings.append(Finding("row-order-matters", "info", message, remedy))
     if columns := [name for name in uneven if name is not None]:
         message = (
             f"The model fits some values of {listing(columns)} worse than others. "
             "Coverage is an average over this mix of patients, and can be lower within one of them."
         )
         remedy = "To guarantee each value, run the analysis again with that column as the group."
-        findings.append(Finding("batch-matters", "warning", message, remedy, ("group",)))
+        findings.append(Finding("batch-matters", "info", message, remedy, ("group",)))
     return findings
