@@ -26,7 +26,7 @@ class QuestionPanel(QScrollArea):
         clinical.set_confidence(reading.level)
         clinical.fill(run.spec)
         if run.plan.classes:
-            clinical.show_classes(supported_levels(run), view.focus.event.name if view.focus else "")  # type: ignore[arg-type]
+            clinical.show_classes(supported_levels(run), view.focus.event.name if view.focus else "")
         self._at_first = clinical.fields()
         self._obstacle = Label("", "strong")
         note = "Nothing is fitted again. The report also names the levels that were chosen before the run."
@@ -36,7 +36,7 @@ class QuestionPanel(QScrollArea):
                 f"prevalence is that of “{clinical.condition.value}”."
             )
         self.setWidget(
-            holder(column(clinical, self._obstacle, Label(note, "muted"), STRETCH, margins=(0, 16, 12, 8)))
+            holder(column(clinical, self._obstacle, Label(note, "muted"), STRETCH, margins=(6, 16, 12, 8)))
         )
         self.setWidgetResizable(True)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

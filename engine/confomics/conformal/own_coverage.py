@@ -24,8 +24,3 @@ def patients_to_narrow(calibrating: int, level: float) -> int:
     while coverage_quantile(size, level, 0.05) < min(wanted, level - 1e-4) or size == calibrating:
         size += max(1, size // 50)
     return size
-
-
-def patients_to_assure(coverage: float, assurance: float = 0.95) -> int:
-    """The fewest with which any level gives one model that coverage, with that assurance."""
-    return math.ceil(math.log(1 - assurance) / math.log(coverage))

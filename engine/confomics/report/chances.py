@@ -32,9 +32,7 @@ def chance_blocks(view: View, at: int) -> tuple[list[Block], list[Block]]:
     if not events or view.cohort.withheld[at]:
         return [], []
     rows = [
-        ForestRow(
-            each.event.name, *(float(end[at]) for end in (found.merged, found.low, found.high)), Mark("Range")
-        )
+        ForestRow(each.event.name, found.merged[at], found.low[at], found.high[at], Mark("Range"))
         for each in events
         if (found := each.range)
     ]

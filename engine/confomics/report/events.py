@@ -145,7 +145,8 @@ class EventReading:
     @cached
     def picks(self) -> Picks | None:
         cohort, event = self._cohort, self.event
-        p_values, exact, assumed = np.ones(len(self.scores)), False, self.calibration_share
+        p_values: Floats = np.ones(len(self.scores))
+        exact, assumed = False, self.calibration_share
         if self._calibrates_itself:
             scores = self.scores[self.known]
             p_values[self.known] = left_out_pick_p_values(scores, self.happened, self.patients)
@@ -175,7 +176,7 @@ class EventReading:
 
     def _study_range(self) -> Range | None:
         event, known = self.event, self.known
-        low, high = np.zeros(len(known)), np.ones(len(known))
+        low, high = np.empty((2, len(known)))
         if self._calibrates_itself:
             own = left_out_range(self.scores[known], self.happened, self.patients)
             rest = probability_range(self.scores[known], self.happened, self.scores[~known], self.patients)

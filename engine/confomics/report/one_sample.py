@@ -53,7 +53,7 @@ def describe_sample(reading: Reading, row: int, why: Why | None = None) -> Repor
 def sample_blocks(reading: Reading, row: int, why: Why | None = None) -> list[Block]:
     view, at = reading.locate(row)
     withheld = view.answers.kind[at] == "withheld"
-    novelty = KeyFigure("Novelty p-value", float(view.cohort.novelty[at]), "p", "small if it is unusual")
+    novelty = KeyFigure("Novelty p", float(view.cohort.novelty[at]), "p", "small if it is unusual")
     chance, chances = chance_blocks(view, at)
     return [
         *_void_notices(reading, view),

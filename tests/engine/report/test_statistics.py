@@ -8,7 +8,7 @@ from sklearn.isotonic import IsotonicRegression
 
 from confomics.conformal.curves import brier_score, calibration_bins, net_benefit, roc
 from confomics.conformal.diagnostic import auc, diagnostics
-from confomics.conformal.own_coverage import coverage_quantile, patients_to_assure
+from confomics.conformal.own_coverage import coverage_quantile
 from confomics.conformal.picking import pick_p_values, picked
 from confomics.conformal.venn_abers import Range, left_out_range, probability_range
 
@@ -137,6 +137,5 @@ def test_picks_keep_their_error_rate_on_fresh_patients():
 def test_one_models_own_coverage_follows_its_law():
     fifth = [coverage_quantile(size, 0.95, 0.05) for size in (18, 19, 59, 199)]
     assert fifth == pytest.approx([1, 0.854, 0.897, 0.922], abs=6e-4)
-    assert patients_to_assure(0.95) == 59
     simulated = np.sort(np.random.default_rng(0).random((4000, 59)), axis=1)[:, 56]
     assert np.quantile(simulated, 0.05) == pytest.approx(fifth[2], abs=0.004)

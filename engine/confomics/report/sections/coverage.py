@@ -6,6 +6,7 @@ from confomics.conformal.own_coverage import coverage_quantile, patients_to_narr
 from confomics.findings import counted, listing, percent
 from confomics.report.document import (
     Block,
+    Format,
     Paragraph,
     Section,
     Table,
@@ -137,23 +138,15 @@ def _own_coverage(reading: Reading) -> list[Block]:
         "those models have a coverage within this range.",
         "" if exact else "The law is proven for inductive models, and is only a guide for this one.",
     ]
-    header = [
-        "Among",
-        "Level",
-        "Calibrating patients",
-        "Likely from",
-        "to",
-        "More patients to halve the shortfall",
+    header: list[tuple[str, Format]] = [
+        ("Among", "text"),
+        ("Level", "share"),
+        ("Calibrating patients", "count"),
+        ("Likely from", "share"),
+        ("to", "share"),
+        ("More patients to halve the shortfall", "count"),
     ]
-    formats = ("text", "share", "count", "share", "share", "count")
-    return [
-        table_of(
-            "How far this one model may lie from its level",
-            list(zip(header, formats, strict=True)),
-            rows,
-            notes,
-        )
-    ]  # type: ignore[arg-type]
+    return [table_of("How far this one model may lie from its level", header, rows, notes)]
 
 
 def _spread(reading: Reading, view: View) -> list[Block]:
@@ -191,7 +184,7 @@ def _spread(reading: Reading, view: View) -> list[Block]:
 def _levels_table(reading: Reading, view: View) -> Table:
     chosen, listed = reading.original.spec.confidence, view.measures()
     levels = sorted({*_TABLED_LEVELS, chosen, reading.level}.intersection(view.sweep.at))
-    rows = [
+    rows: list[tuple[float | str, ...]] = [
         (
             f"{percent(level)} (chosen before the run)" if level == chosen else percent(level),
             view.sweep.at[level].coverage.value,

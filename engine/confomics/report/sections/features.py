@@ -126,7 +126,7 @@ def _volcano_figure(view: View, volcano: Volcano) -> Figure:
         if volcano.tested > len(names)
         else "",
     )
-    layers = (
+    layers: tuple[Layer, ...] = (
         Rule(-np.log10(_DISCOVERY), "muted", lying=True),
         *(
             replace(layer, size=4 if at < 2 else 7)

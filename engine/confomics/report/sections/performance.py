@@ -91,7 +91,7 @@ def _sentence(view: View, reading: EventReading) -> str:
 
 def _key_figures(reading: EventReading) -> tuple[KeyFigure, ...]:
     found, stated = reading.diagnostics, reading.event.prevalence
-    where = f"at {percent(round(stated, 5))} prevalence" if stated else "in this cohort"
+    where = f"at {percent(round(stated, 5))} prevalence" if stated else "here"
 
     def figure(label: str, estimate: Estimate) -> KeyFigure:
         note = f"95% CI {share(estimate.low)} to {share(estimate.high)}"

@@ -47,7 +47,10 @@ def samples_table(reading: Reading) -> Table:
                 else []
             ),
             view.predictions(),
-            *pick_columns(view),
+            *(
+                replace(column, name=column.name.capitalize().replace("_", " "))
+                for column in pick_columns(view)
+            ),
             *view.evidence_columns(),
             *chance_columns(view),
             *view.score_columns(),
