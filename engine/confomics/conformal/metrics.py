@@ -21,7 +21,7 @@ class Share:
     by_construction: bool = False
 
 
-def clopper_pearson(successes: float, trials: int, tail: float = 0.025) -> tuple[float, float]:
+def clopper_pearson(successes: float, trials: float, tail: float = 0.025) -> tuple[float, float]:
     """The exact interval that leaves `tail` on each side. `successes` may be fractional."""
     from scipy.special import betaincinv
 
