@@ -14,7 +14,7 @@ from confomics.methods.method import Fit
 from confomics.outcomes.evidence import gathered
 from confomics.planning.proposal import Proposal, propose
 from confomics.progress import SILENT, Progress
-from confomics.results.conditions import failed
+from confomics.results.conditions import Condition, failed
 from confomics.results.model import Model
 from confomics.results.runs import Analysis
 from confomics.results.site_figures import site_findings
@@ -132,9 +132,7 @@ def _unlabelled(proposal: Proposal, data: Intake, fit: Fit, progress: Progress) 
 def _second_cohort(study: Study, own: Intake, new: Dataset | None, progress: Progress) -> list[Answered]:
     spec = study.spec
     if new is None:
-        return (
-            [new_cohort(own, np.sort(study.held_out), spec.weighted, progress)] if len(study.held_out) else []
-        )
+        return [_held_out(study, own, progress)] if len(study.held_out) else []
     data = take_in(own.model, new, UseSpec(matched=spec.matched))
     answered = new_cohort(data, np.arange(len(new.samples)), spec.weighted, progress)
     column, shared = _in_both(study, own, data)
@@ -146,6 +144,18 @@ def _second_cohort(study: Study, own: Intake, new: Dataset | None, progress: Pro
     )
     conditions = replace(answered.cohort.conditions, separate_patients=failed(finding))
     return [replace(answered, cohort=replace(answered.cohort, conditions=conditions))]
+
+
+def _held_out(study: Study, own: Intake, progress: Progress) -> Answered:
+    spec = study.spec
+    answered = new_cohort(own, np.sort(study.held_out), spec.weighted, progress)
+    if spec.holdout or spec.weighted:
+        return answered
+    drawn = Condition("established", "These patients were drawn at random, so any difference is chance.")
+    conditions = replace(
+        answered.cohort.conditions, same_meaning=own.model.conditions.same_meaning, same_population=drawn
+    )
+    return replace(answered, cohort=replace(answered.cohort, conditions=conditions))
 
 
 def _in_both(study: Study, own: Intake, data: Intake) -> tuple[str, set[str]]:
