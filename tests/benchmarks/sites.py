@@ -93,7 +93,7 @@ def handed_on(data, outcome):
 
 
 def adoption(model, site, use, draws=DRAWS):
-    """The shares covered, accurate and single among the site's other patients."""
+    """The shares covered, accurate and single among the site's other patients; that of guaranteed draws."""
     labelled, figures = np.flatnonzero(site.annotations[model.spec.outcome]), []
     for draw in range(draws):
         rows = np.random.default_rng(draw).permutation(labelled)
@@ -101,12 +101,21 @@ def adoption(model, site, use, draws=DRAWS):
         run = predict(adopted, site.take_samples(rows[LABELS:]))
         found = read(run, "new")
         right = found.prediction == run.cohorts[0].truth
-        figures.append((found.covered.mean(), right.mean(), np.mean(found.kind == "single")))
+        figures.append(
+            (
+                found.covered.mean(),
+                right.mean(),
+                np.mean(found.kind == "single"),
+                adopted.conditions.status == "guaranteed",
+            )
+        )
     return np.mean(figures, axis=0)
 
 
 def main(root, *chosen):
-    print("| Study | From | To | Covered | Accurate | Single | Frozen: accurate | Frozen: single |")
+    print(
+        "| Study | From | To | Covered | Accurate | Single | Guaranteed | Frozen: accurate | Frozen: single |"
+    )
     for study in chosen or STUDIES:
         outcome, sites = STUDIES[study](Path(root) / "cohorts")
         models = {name: handed_on(data, outcome) for name, data in sites.items()}
@@ -114,7 +123,7 @@ def main(root, *chosen):
             aligned, frozen = (
                 adoption(models[home], sites[away], AdoptSpec(frozen=one)) for one in (False, True)
             )
-            shares = " | ".join(f"{share:.0%}" for share in (*aligned, *frozen[1:]))
+            shares = " | ".join(f"{share:.0%}" for share in (*aligned, *frozen[1:3]))
             print(f"| {study} | {home} | {away} | {shares} |", flush=True)
 
 

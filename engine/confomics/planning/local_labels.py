@@ -21,7 +21,7 @@ from confomics.study.study import Study
 
 _ENOUGH_TO_ALIGN = 8
 _ONE_IN = 3  # Of the labelled patients aligns; the others calibrate.
-_MOST_ALIGNING = 1000
+_MOST_ALIGNING = 300
 _MOST_WITH_UNLABELLED = 20
 _SHORTFALL, _ASSURANCE = 0.05, 0.95
 

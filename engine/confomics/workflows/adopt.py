@@ -6,53 +6,39 @@ import numpy as np
 
 from confomics.arrays import Ints, Matrix, places
 from confomics.data.dataset import Dataset
-from confomics.data.identity import Sketch, make_sketch
 from confomics.findings import Finding
 from confomics.methods import INDUCTIVE
 from confomics.methods.calibrated import CalibratedPredictor, calibrated
 from confomics.methods.method import Repeat
 from confomics.methods.problem import Problem
-from confomics.models.scaling import standardise
-from confomics.models.targets import relevance
 from confomics.outcomes.evidence import Evidence, gathered
 from confomics.outcomes.kind import Room
-from confomics.outcomes.scorer import Scorer
-from confomics.planning.conditions import separate_patients, unconfounded
-from confomics.planning.counting import class_sizes, recount
 from confomics.planning.local_labels import (
     calibrators_needed,
     label_goals,
     local_support,
-    small_local_classes,
 )
-from confomics.planning.own_model import seen_locally
 from confomics.progress import SILENT, Progress
-from confomics.results.calibrators import Calibrators, keep_calibrators
-from confomics.results.conditions import Condition, Conditions
-from confomics.results.features import FeatureUse
-from confomics.results.model import Model, PatientData, model_id
-from confomics.results.plan import Counts, Plan
+from confomics.results.model import Model
+from confomics.results.plan import Plan
 from confomics.results.runs import Adoption, Cohort
-from confomics.shift.reference import make_reference
 from confomics.shift.unmeasured import on_measured
 from confomics.study.encoding import Encoding
 from confomics.study.local_encoding import local_encoding
-from confomics.study.study import Study
 from confomics.workflows.cohorts import labelled_cohort, screened_cohort
-from confomics.workflows.features import _quantiles
 from confomics.workflows.fitting import make_problem
 from confomics.workflows.intake import Intake
 from confomics.workflows.local_fit import LocalFitter, local_treatments
+from confomics.workflows.local_model import local_model
 from confomics.workflows.local_site import AdoptSpec, LocalSite, local_site, parent_fit
-from confomics.workflows.locking import population
 from confomics.workflows.predict import new_cohort
 from confomics.workflows.record import record
-from confomics.workflows.share import figures
 
 __all__ = ["AdoptSpec", "Adopted", "adopt", "check_adoption", "label_goals", "local_support"]
 
 _USUAL = AdoptSpec()
 _FOLDS = 5
+_MOST_ONE_BY_ONE, _PARTS_OF_MANY = 400, 20  # Leaving each patient out takes time with the square.
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +60,7 @@ def adopt(model: Model, dataset: Dataset, use: AdoptSpec = _USUAL, progress: Pro
 
     rows, unknown = np.sort(study.labelled), np.sort(study.unlabelled)
     tested = gathered(evidence, rows)
-    adopted = _model(site, use, encoding, plan, problem, predictor, tested)
+    adopted = local_model(site, use, encoding, plan, problem, predictor, tested)
     model.predictor.verify(model.plan.outcome, progress)
     before = new_cohort(site.seen_by_parent, rows, False, progress.part(0.4, 0.9)).cohort
     before = replace(before, shift=before.shift and replace(before.shift, new_name="Local samples"))
@@ -156,7 +142,16 @@ def _out_of_sample(
     def answered(predictor: CalibratedPredictor, rows: Ints) -> tuple[Ints, Evidence]:
         return rows, predictor.evidence(problem.outcome, problem.values, rows, problem.groups, problem.levels)
 
-    parts = [(calibrating, final.leave_one_out(problem, calibrating, progress.part(0, 0.5)))]
+    if len(np.unique(problem.patients[calibrating])) <= _MOST_ONE_BY_ONE:
+        parts = [(calibrating, final.leave_one_out(problem, calibrating, progress.part(0, 0.5)))]
+    else:
+        part = np.unique(problem.patients[calibrating], return_inverse=True)[1] % _PARTS_OF_MANY
+        parts = [
+            answered(
+                replace(final, calibration=final.calibration.take(part != one)), calibrating[part == one]
+            )
+            for one in progress.part(0, 0.5).over(range(_PARTS_OF_MANY))
+        ]
     if len(others := np.setdiff1d(site.study.unlabelled, aligning)):
         parts.append(answered(final, others))
     folds = np.unique(problem.patients[aligning], return_inverse=True)[1] % _FOLDS
@@ -164,110 +159,6 @@ def _out_of_sample(
         without = calibrated(problem, fitter.fit(aligning[folds != fold]), [calibrating])
         parts.append(answered(without, aligning[folds == fold]))
     return parts
-
-
-def _model(
-    site: LocalSite,
-    use: AdoptSpec,
-    encoding: Encoding,
-    plan: Plan,
-    problem: Problem,
-    predictor: CalibratedPredictor,
-    tested: Evidence,
-) -> Model:
-    parent, study, values = site.seen_by_parent.model, site.study, problem.values
-    rows, counts = np.sort(study.labelled), _counts(site, plan)
-    shown, feature_use = _shown(site, values, predictor)
-    local = encoding.match(study.dataset).values(np.arange(len(encoding.features)))[rows]
-    seen = _seen(site, encoding, values, shown)
-    calibrating = places(study.drawn, site.split.calibrating) if len(study.drawn) == len(rows) else None
-    return replace(
-        parent,
-        id=model_id(parent.id, study.dataset.content_hash, use, plan),
-        lineage=(parent.id, *parent.lineage),
-        population=population(study),
-        spec=study.spec,
-        plan=plan,
-        counts=counts,
-        conditions=_conditions(parent.conditions, study, use),
-        figures=figures(plan.outcome, study.spec, tested, problem, rows),
-        groups=study.groups,
-        encoding=encoding,
-        predictor=predictor,
-        reference=make_reference(
-            values, study.drawn, encoding.names, predictor.plain.pipeline.selected, study.strata[study.drawn]
-        ),
-        missing_share=np.isnan(local).mean(axis=0, dtype=np.float32),
-        shown=shown,
-        feature_use=feature_use,
-        findings=(
-            *(one for one in parent.findings if one.code != "small-classes"),
-            *small_local_classes(study.spec, plan, counts),
-        ),
-        patient_data=PatientData(
-            seen, calibrating, None, None, _calibrators(site, encoding, problem, predictor)
-        ),
-        fallbacks=(),
-    )
-
-
-def _calibrators(
-    site: LocalSite, encoding: Encoding, problem: Problem, predictor: CalibratedPredictor
-) -> Calibrators | None:
-    study = site.study
-    width = len(encoding.features) + sum(len(one.names) for one in encoding.covariates)
-    values = problem.values
-    if len(encoding.kept) < width:
-        values = replace(encoding, kept=np.arange(width)).apply(encoding.match(study.dataset))
-    merit = relevance(standardise(values, study.drawn)[0], study.target(study.drawn).fenced())
-    return keep_calibrators(predictor, replace(problem, values=values), site.split.calibrating, merit)
-
-
-def _counts(site: LocalSite, plan: Plan) -> Counts:
-    study, parent = site.study, site.seen_by_parent.model.counts
-    roster = study.roster(per_class=False)
-    return replace(
-        recount(parent, plan.outcome, study.groups, roster, site.split.calibrating),
-        samples=len(study.labelled),
-        patients=len(study.drawn),
-        features=int(site.measured.sum()) + len(study.spec.covariates),
-        left_out=study.left_out,
-        folds=0,
-        class_patients=class_sizes(plan.outcome, roster, study.labelled),
-    )
-
-
-def _shown(
-    site: LocalSite, values: Matrix, predictor: CalibratedPredictor
-) -> tuple[Ints, tuple[FeatureUse, ...]]:
-    """The parent's leading features that the site measures, with the local patients' usual values."""
-    parent, study, measured = site.seen_by_parent.model, site.study, site.measured_columns
-    shown = places(np.flatnonzero(measured), parent.shown[measured[parent.shown]])
-    uses = (use for use, column in zip(parent.feature_use, parent.shown, strict=True) if measured[column])
-    local, strata = values[np.ix_(study.labelled, shown)], study.strata[study.labelled]
-    quantiles = np.array([_quantiles(local[strata == one]) for one in range(len(study.outcome.classes) or 1)])
-    turned = _is_reversed(predictor.plain) != _is_reversed(parent.predictor.plain)
-    clinical = {name for one in parent.encoding.covariates for name in one.names}
-    return shown, tuple(
-        replace(
-            use,
-            quantiles=tuple(map(tuple, quantiles[:, :, place].tolist())),
-            effect=-use.effect if use.effect and turned and use.name not in clinical else use.effect,
-        )
-        for place, use in enumerate(uses)
-    )
-
-
-def _is_reversed(fit: Scorer) -> bool:
-    return bool((fit.pipeline.main.scaler.deviation < 0).any())
-
-
-def _seen(site: LocalSite, encoding: Encoding, values: Matrix, shown: Ints) -> Sketch:
-    """The parent's samples can be known again only if the values are still read in the same way."""
-    parent, rows = site.seen_by_parent.model, np.union1d(site.study.labelled, site.split.aligning)
-    if parent.patient_data and site.measured.all() and encoding.treatments == parent.encoding.treatments:
-        return parent.patient_data.seen.with_samples(values, rows)
-    return make_sketch(values, rows, shown)
 
 
 def _not_aligned(site: LocalSite, use: AdoptSpec, before: Cohort) -> list[Finding]:
@@ -280,25 +171,3 @@ def _not_aligned(site: LocalSite, use: AdoptSpec, before: Cohort) -> list[Findin
     if use.frozen:
         return [Finding("not-aligned", "warning", message, "Let the fit be aligned.", ("frozen",))]
     return [Finding("not-aligned", "warning", message, local_support(site.seen_by_parent.model))]
-
-
-def _conditions(parent: Conditions, study: Study, use: AdoptSpec) -> Conditions:
-    """What went wrong with the features or the batches stays with the model."""
-    vouched = Condition("vouched", "You vouch that the local samples had no part in choosing the features.")
-    blind = vouched if use.fixed_panel else parent.blind_features
-    return replace(
-        parent,
-        separate_patients=separate_patients(study),
-        blind_features=seen_locally(use.fixed_panel) if study.spec.own_scores else blind,
-        unconfounded=_unconfounded(parent.unconfounded, study, use),
-    )
-
-
-def _unconfounded(parent: Condition, study: Study, use: AdoptSpec) -> Condition:
-    if parent.state in ("failed", "untested"):
-        return parent
-    if (local := unconfounded(study)).finding is None:
-        return local
-    if use.no_batches:
-        return Condition("vouched", "You vouch that no column of the local samples is a batch.")
-    return replace(local, finding=replace(local.finding, settings=("no_batches",), subjects=()))

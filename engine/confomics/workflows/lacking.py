@@ -39,7 +39,7 @@ from confomics.study.masking import (
 from confomics.study.samples import one_per_patient
 
 _WIDE, _ONE_IN = 100, 10
-_MOST_WEIGHT_ON_TRUST = 0.25
+_MOST_WEIGHT_ON_TRUST = 0.5
 _TOO_WEAK, _WORTH_FEARING = 0.25, 0.15
 _MOST_BLOCKS_IN_EVERY_MIX = 4
 WAYS_ON = "Add them to the file, or adopt the model on labelled samples with what this site measures."
@@ -124,7 +124,7 @@ class Lack:
         return Condition(
             "untested",
             f"The samples lack {self._what}, with {self._weight:.1%} of the fit's weight. This file holds no "
-            "patients to rank again without them, so the level is only approximate.",
+            "patients to rank again without them, so the level is not guaranteed.",
         )
 
     @property

@@ -295,3 +295,19 @@ def test_a_confounded_model_stays_void_and_local_batches_can_be_vouched_for(rand
     assert predict(adopted, elsewhere(random, 20, prefix="N")).cohorts[0].conditions.status == "void"
     assert adopt(sound, plated(local)).model.conditions.unconfounded.finding.settings == ("no_batches",)
     assert adopt(sound, plated(local), vouching).model.conditions.status == "guaranteed"
+
+
+def test_many_local_patients_are_ranked_in_parts(random):
+    found = read(adopt(parent(random, 0, method="inductive"), elsewhere(random, 720, 0, "L")).run)
+    assert found.covered.mean() == pytest.approx(0.9, abs=0.02)
+
+
+def test_a_list_drawn_up_from_the_local_outcomes_is_noticed(random):
+    model = analyse(
+        cohort(random, 60, 3000), AnalysisSpec("y", confidence=0.9, method="inductive", folds=2)
+    ).model
+    local = cohort(random, 60, 3000, effect=0, prefix="L")
+    first = np.array(local.annotations["y"]) == "class 0"
+    best = np.argsort(-np.abs(local.values[first].mean(axis=0) - local.values[~first].mean(axis=0)))[:60]
+    for columns, status in ((np.sort(best), "void"), (np.arange(60), "guaranteed")):
+        assert adopt(model, local.take_features(columns)).model.conditions.status == status

@@ -75,7 +75,7 @@ def test_fresh_samples_are_covered_where_filling_the_gaps_would_fail(random):
     assert gappy.withheld[100:].all() and gappy.withheld[:100].mean() < 0.05
     assert np.mean(np.abs(gappy.evidence.plain - gappy.truth)[100:] < 2) < 0.7
     with pytest.raises(Refusal, match="of the fit's weight"):
-        predict(shareable(model), later.take_features(np.arange(2, 100)))
+        predict(shareable(model), later.take_features(np.arange(4, 100)))
 
 
 @pytest.mark.parametrize("method", ["transductive", "inductive", "cross"])
