@@ -155,7 +155,7 @@ class Intake:
         if quantiles.shape[1:2] == sizes.shape:
             found = leading_p_values(quantiles, sizes, self.values[np.ix_(drawn, model.shown[leading])])
             by_name = {use.name: float(one) for use, one in zip(uses, found, strict=True)}
-        if (own := model.predictor.held_out) and own.exact and own.plain.ndim > 1:
+        if (own := model.predictor.held_out) and own.exact and own.plain.ndim > own.truth.ndim:
             new = model.predictor.plain.score(self.values, drawn).plain
             of_output = output_p_value(own.plain, own.truth.astype(np.int64), own.patients, new)
         elif (reference := self.reference).values is not None and reference.strata is not None:
