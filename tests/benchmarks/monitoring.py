@@ -1,4 +1,4 @@
-"""False alarms and delays of the monitor, through whole analyses.
+"""False alarms and delays of the monitor, through whole analyses; and coverage at unseen sites.
 
 python -m tests.benchmarks.monitoring [DATA]    DATA is the folder of public data.
 """
@@ -12,10 +12,12 @@ import numpy as np
 from confomics.study.spec import AnalysisSpec
 from confomics.workflows.analyse import analyse
 from confomics.workflows.monitor import MonitorSpec, monitor
+from confomics.workflows.predict import predict
 from confomics.workflows.share import shareable
 from tests.engine.watching.test_alarm import alarm
+from tests.engine.watching.test_sites import multicentre
 from tests.public_cohorts import CLASSIFICATION, GDSC, PublicCohort
-from tests.simulated import annotated, cohort
+from tests.simulated import annotated, cohort, read
 
 UNDATED = MonitorSpec(date="none")
 
@@ -77,7 +79,21 @@ def public(root, repeats=20):
         print(f"{one.folder}: false alarms in {repeats} x {len(rest.samples)}: {[one.sign for one in false]}")
 
 
+def unseen_sites(repeats=60):
+    """Twenty sites of 15 patients, each with its own offset; then one patient from each of 200 others."""
+    covered = {("by-site", "site"): [], ("inductive", "none"): []}
+    for seed in range(repeats):
+        random = np.random.default_rng(seed)
+        data, fresh = multicentre(random, 20, 15, 1.0), multicentre(random, 200, 1, 1.0, "N")
+        for (method, site), found in covered.items():
+            spec = AnalysisSpec("y", confidence=0.9, patient="none", site=site, method=method, folds=2)
+            answers = read(predict(analyse(data, spec).model, fresh), "new")
+            found.append(answers.covered[answers.kind != "withheld"].mean())
+    print({method: f"{np.mean(found):.1%}" for (method, _), found in covered.items()})
+
+
 if __name__ == "__main__":
+    unseen_sites()
     of_scores()
     for sizes in ((100, 200, 2), (100, 200, 0), (60, 2000, 2)):
         simulated(*sizes)

@@ -40,7 +40,9 @@ def site_figures(
             tested.evidence, truth, np.zeros(len(own), bool), tested.batches, spec, level
         )
         coverage = patient_share(answers.covered[answers.known], patients[own][answers.known])
-        missed = int(np.nan_to_num(1 - coverage.value) * coverage.patients + 1e-9)
+        if not coverage.patients:  # All were lost to follow-up.
+            continue
+        missed = int((1 - coverage.value) * coverage.patients + 1e-9)
         chance = chance_of_missing(
             missed, coverage.patients, int(left_out.calibrating[site]), _promised(outcome, spec, level)
         )

@@ -22,7 +22,9 @@ def multicentre(random, sites, each, offset=1.5, prefix="S"):
     """Each site adds its own offset to the outcome, and marks its samples in features that say no more."""
     site = np.repeat(np.arange(sites), each)
     values = random.normal(size=(len(site), 30))
-    outcome = values[:, 0] + 0.3 * random.normal(size=len(site)) + offset * random.normal(size=sites)[site]
+    outcome = (
+        4 * values[:, 0] + 0.3 * random.normal(size=len(site)) + offset * random.normal(size=sites)[site]
+    )
     values[:, 1:] += random.normal(size=(sites, 29))[site]
     return dataset(values, prefix, y=outcome, site=[f"{prefix} site {one}" for one in site])
 
@@ -139,7 +141,7 @@ def test_plenty_of_sites_get_the_guarantee_unasked_and_a_new_site_keeps_it():
     made = analyse(multicentre(random, 32, 10, 0.3), spec())
     assert "a new site" in model_claim(made.model).text
     assert len(figures(made.run)) == 32
-    run = predict(made.model, multicentre(random, 1, 30, prefix="N"))
+    run = predict(made.model, replace(multicentre(random, 1, 30, prefix="N"), annotations={}))
     assert run.cohort("new").shift.detected and claim(run, run.cohort("new"), 0.9).guaranteed
 
 

@@ -54,9 +54,7 @@ def sites_sentence(reading: Reading) -> str:
     if not (found := _left_out(reading)):
         return ""
     sites, figures = found
-    worst, best = (
-        end(figures, key=lambda one: np.nan_to_num(one.coverage.value, nan=1)) for end in (min, max)
-    )
+    worst, best = (end(figures, key=lambda one: one.coverage.value) for end in (min, max))
     opening = f"With each “{sites.column}” left out in turn, coverage"
     if worst.coverage.value == best.coverage.value:
         return f"{opening} was {share(best.coverage.value)} in all of them."
@@ -107,7 +105,8 @@ def _left_out(reading: Reading) -> tuple[SitesLeftOut, list[SiteFigures]] | None
     run = reading.run
     if not isinstance(run, Analysis) or run.sites is None:
         return None
-    return run.sites, site_figures(run.sites, run.cohorts[0], run.plan.outcome, run.spec, reading.level)
+    figures = site_figures(run.sites, run.cohorts[0], run.plan.outcome, run.spec, reading.level)
+    return (run.sites, figures) if figures else None
 
 
 def _forest(
