@@ -35,10 +35,18 @@ def test_the_first_analysis_takes_seven_clicks(user, cohort):
 
 
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: example.key)
-def test_an_example_takes_one_click(user, example):
+def test_an_example_takes_one_click_and_the_wizard_can_ask_the_same(user, example):
     user.press(example.title)
     assert user.window.entry.name == example.title
     assert user.page.report is not None
+    first = user.page.run
+    user.press("Change settings")
+    proposal = user.page.review.checked.proposal
+    assert (proposal.plan.outcome.key, proposal.plan.settings) == (
+        first.plan.outcome.key,
+        first.plan.settings,
+    )
+    assert proposal.counts == first.counts and proposal.study.spec.covariates == first.spec.covariates
 
 
 def test_how_the_features_were_chosen_cannot_be_skipped_and_is_asked_again_of_other_data(

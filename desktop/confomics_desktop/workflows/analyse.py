@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from confomics import Progress
+from confomics import Analysis, AnalysisSpec, Progress, Run
 from confomics_desktop import recipes
 from confomics_desktop.desk import Desk
 from confomics_desktop.products import Product, Request, stored_dataset
@@ -30,9 +30,16 @@ def start_with_scores(desk: Desk) -> None:
 def vary(desk: Desk) -> None:
     if entry := desk.repeatable():
         desk.read(
-            lambda project, progress: project.run(entry.id, progress).spec,
+            lambda project, progress: _answers(project.run(entry.id, progress)),
             lambda spec: open_wizard(desk, lambda wizard: wizard.vary(entry, spec)),
         )
+
+
+def _answers(run: Run) -> AnalysisSpec:
+    """With the kind, the columns and the codes that were found, but not what the engine derived from them."""
+    assert isinstance(run, Analysis)
+    asked = run.requested
+    return replace(run.spec, task=run.plan.outcome.key, group=asked.group, transform=asked.transform)
 
 
 def learning_curve(desk: Desk) -> None:
@@ -50,7 +57,7 @@ def repeat(desk: Desk, change: str = "", **settings: Any) -> None:
         new = (
             stored_dataset(project, entry.new_dataset_id, progress.quiet()) if entry.new_dataset_id else None
         )
-        spec = replace(project.run(entry.id).spec, **settings)
+        spec = replace(_answers(project.run(entry.id)), **settings)
         return recipes.analysis(name, data, spec, new, entry.id).work(progress)
 
     desk.run(Request(name, work))
