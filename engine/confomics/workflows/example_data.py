@@ -33,13 +33,12 @@ def _sexes(samples: int, random: np.random.Generator) -> tuple[str, ...]:
 
 def response() -> Loaded:
     random = np.random.default_rng(2)
-    responds = random.random(120) < 0.5
-    values = _expression(120, random)
-    values[:, random.choice(_GENES, 25, replace=False)] += np.outer(
-        responds, random.choice([-0.72, 0.72], 25)
-    )
-    outcome = ["responder" if one else "non-responder" for one in responds[:108]] + [""] * 12
-    annotations = {"response": tuple(outcome), "sex": _sexes(120, random)}
+    responds = random.random(180) < 0.5
+    values = _expression(180, random)
+    values[:, random.choice(_GENES, 15, replace=False)] += np.outer(responds, random.choice([-0.8, 0.8], 15))
+    outcome = ["responder" if one else "non-responder" for one in responds[:168]] + [""] * 12
+    ages = tuple(f"{age:.0f}" for age in random.normal(62 - 4 * responds, 10))
+    annotations = {"response": tuple(outcome), "age": ages, "sex": _sexes(180, random)}
     return _simulated("Drug response", "P", values, annotations), AnalysisSpec("response"), None
 
 

@@ -22,7 +22,7 @@ class Example:
 
 EXAMPLES = (
     Example(
-        "response", "Drug response (simulated)", "Two classes in 120 patients, 12 of them not yet known."
+        "response", "Drug response (simulated)", "Two classes in 180 patients, 12 of them not yet known."
     ),
     Example(
         "subtypes", "Subtypes at a new site (simulated)", "Three classes, and a second site that differs."
