@@ -107,6 +107,10 @@ class Training:
         self._selects = 0 < recipe.features < self._usable.sum()
         self._mrmr = Mrmr(standard, self._usable, remember=refits)
 
+    @property
+    def recipe(self) -> Recipe:
+        return self._recipe
+
     def left_out_residuals(self, guide: Target, aims: Floats) -> Floats:
         """Linear in `aims`, since selection and tuning look only at `guide`."""
         return self._choose(guide)[0].left_out_residuals(guide, aims)

@@ -51,6 +51,7 @@ class Blend(Learner):
             "sparse_unexplained": 0.5,  # Of the kernel's squared error.
             "sparse_evidence": 1.7,
             "sparse_evidence_in_refits": 1.0,  # They select on each outcome's fifth, which hides some.
+            "finer_guide_rows": 300,  # Up to here, a refit that fits its fifths closely gets twentieths.
             "inner_folds": 5,
             "correcting_features": 30,  # With 0, classes take the favoured features of largest F instead.
             "ranked_features": 150,
@@ -58,13 +59,13 @@ class Blend(Learner):
             "rank_landmarks": 64,
             "rank_exact_rows": 128,
             "rank_penalty": 1.0,
-            "rank_share": 0.5,
+            "rank_share": 0.45,
             "plain_odds": 3,  # See `refitted`.
             "link_share": 0.25,
             # Transductive refits use these three; an ordinary fit picks from the series below.
             "penalty_for_classes": 0.35,
             "penalty_for_numbers": 1.3,
-            "emphasis": 0.3,
+            "emphasis": 0.7,
         }
         | numbered("penalty", 0.1, 0.5, 2.5)
         | numbered("emphasis", 0.0, 0.1, 0.5, 2.0, 10.0, 100.0)
