@@ -1,9 +1,10 @@
 """A numeric outcome. A sample's answer is an interval."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from statistics import NormalDist
 from typing import ClassVar, Self
 
 import numpy as np
@@ -30,6 +31,8 @@ from confomics.outcomes.texts import MOST_CLASSES, is_quantity, meanings, number
 
 _BAND_VALUES = np.array([-1.28, -0.52, 0, 0.52, 1.28])  # The middle of each fifth of a normal distribution.
 _BANDS = len(_BAND_VALUES)
+_FINE_VALUES = np.array([NormalDist().inv_cdf((band + 0.5) / 20) for band in range(20)])
+_CLOSE_FIT, _FAR_FROM_ITS_BAND = 0.25, 1.1
 _ENOUGH_TO_TRUST_A_BOUND = 40
 _BETTER_THAN_CHANCE = 0.001
 _WORTHWHILE = 0.05  # Explaining less of the variance would not visibly narrow an interval.
@@ -291,8 +294,14 @@ def _natural_bounds(values: Floats, logged: bool) -> tuple[float, float]:
     return 0.0, min(tops, default=math.inf)
 
 
+def _guide(ranking: Ints, values: Floats) -> Floats:
+    guide = np.empty(len(ranking))
+    guide[ranking] = values[np.arange(len(ranking)) * len(values) // len(ranking)]
+    return guide
+
+
 class _NumberRefits:
-    """Selection sees only which fifth of the outcomes each row is in, so that within each fifth the
+    """Selection sees only which band of the outcomes each row is in, so that within each band the
     residuals are linear in the unknown outcome, up to the fences."""
 
     def __init__(self, outcome: Number, bag: Bag) -> None:
@@ -309,7 +318,8 @@ class _NumberRefits:
 
     @cached
     def known_scores(self) -> Floats:
-        return (self._residuals(self._ranking, self._fitted) + self._modelled - self._fitted)[:, 0]
+        guide = _guide(self._ranking, _BAND_VALUES)
+        return (self._residuals(guide, self._fitted) + self._modelled - self._fitted)[:, 0]
 
     def answer(self, row: int, levels: Sequence[float]) -> Floats:
         """Lower and upper bounds for each level, over every scale to which the row's outcome could lead."""
@@ -320,8 +330,7 @@ class _NumberRefits:
         centres, cut_off = edges[size // 2], (self._modelled - self._fitted)[pool]
         targets = np.column_stack([np.where(own[:, None], 0, self._fitted - centres), own])
         pieces: list[list[Piece]] = [[] for _ in self._scales]
-        for first, after in pairwise(np.unique(-(-np.arange(_BANDS + 1) * size // _BANDS))):
-            *at_centres, slopes = self._residuals(np.insert(others, first, row), targets).T
+        for first, after, (*at_centres, slopes) in self._bands(others, row, targets):
             for at, (fenced, residuals) in enumerate(zip(self._scales, at_centres, strict=True)):
                 # The row's own residual has slope 1.
                 offsets = (residuals - slopes * residuals[row])[pool] + cut_off[:, at]
@@ -336,9 +345,30 @@ class _NumberRefits:
         )
         return np.array([found[:, 0].min(axis=0), found[:, 1].max(axis=0)])
 
-    def _residuals(self, ranking: Ints, targets: Floats) -> Floats:
-        guide, order = np.empty(len(ranking)), self._bag.order
-        guide[ranking] = _BAND_VALUES[np.arange(len(ranking)) * _BANDS // len(ranking)]
+    def _bands(self, others: Ints, row: int, targets: Floats) -> Iterator[tuple[int, int, Floats]]:
+        """Each span of ranks that the row could take without changing the guide, and the residuals there.
+
+        Fifths hide small effects. Where a fit follows them closely, it is made again on twentieths.
+        """
+        size = len(self._ranking)
+        edges = -(-np.arange(len(_FINE_VALUES) + 1) * size // len(_FINE_VALUES))
+        may_refine = size <= self._bag.training.recipe.optional("finer_guide_rows")
+        for first, after in pairwise(np.unique(edges[:: len(_FINE_VALUES) // _BANDS])):
+            guide = _guide(np.insert(others, first, row), _BAND_VALUES)
+            *residuals, missed = self._residuals(guide, np.column_stack([targets, guide])).T
+            misplaced = np.abs(guide - (guide - missed).clip(guide.min(), guide.max())).max()
+            if not may_refine or missed.var() > _CLOSE_FIT * guide.var() or misplaced > _FAR_FROM_ITS_BAND:
+                yield first, after, np.array(residuals)
+                continue
+            for start, end in pairwise(np.unique(edges.clip(first, after))):
+                yield (
+                    start,
+                    end,
+                    self._residuals(_guide(np.insert(others, start, row), _FINE_VALUES), targets).T,
+                )
+
+    def _residuals(self, guide: Floats, targets: Floats) -> Floats:
+        order = self._bag.order
         residuals = np.empty_like(targets)
         residuals[order] = self._bag.training.left_out_residuals(NumberTarget(guide[order]), targets[order])
         return residuals
