@@ -5,7 +5,7 @@ import os
 import secrets
 import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from confomics.findings import Refusal
@@ -39,7 +39,7 @@ def replacing_together(folder: Path, names: Sequence[str]) -> Iterator[Path]:
     """
     work = folder / _WORK
     try:
-        with _created(folder), _locked(folder):
+        with _held(folder):
             _take_back(work, folder)  # What a killed process left.
             try:
                 for part in ("new", "old", "placed"):
@@ -87,6 +87,19 @@ def _take_back(work: Path, folder: Path) -> None:
         for old in list(work.glob("old/*")):
             old.replace(folder / old.name)
     shutil.rmtree(work, ignore_errors=True)
+
+
+def _held(folder: Path, attempts: int = 10) -> ExitStack:
+    """Another writer may remove the empty folder that it made, just as this one arrives."""
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(_created(folder))
+            stack.enter_context(_locked(folder))
+            return stack.pop_all()
+        except (FileNotFoundError, FileExistsError):
+            if attempts == 1:
+                raise
+    return _held(folder, attempts - 1)
 
 
 @contextmanager

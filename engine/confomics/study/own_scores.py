@@ -91,10 +91,12 @@ def _named_in(column: str, classes: tuple[str, ...]) -> int | None:
 
 def _without(study: Study, unscored: Bools) -> Study:
     parts = {name: getattr(study, name) for name in ("labelled", "unlabelled", "held_out")}
-    if not (lost := sum(int(unscored[rows].sum()) for rows in parts.values())):
+    left_out = dict(study.left_out)
+    lost = left_out.pop("No values at all", 0) + sum(int(unscored[rows].sum()) for rows in parts.values())
+    if not lost:
         return study
     kept = {name: rows[~unscored[rows]] for name, rows in parts.items()}
-    study = replace(study, **kept, left_out=study.left_out | {"No score from your model": lost})
+    study = replace(study, **kept, left_out=left_out | {"No score from your model": lost})
     if len(study.drawn) < FEWEST_PATIENTS:
         raise Refusal(
             "too-few-samples",

@@ -30,10 +30,33 @@ def assert_close(actual, expected):
     np.testing.assert_allclose(actual, np.array(expected, float), rtol=1e-4, atol=1e-5)
 
 
+def cohorts_of(run):
+    return {cohort.name: cohort for cohort in run.cohorts} | (
+        {"before": run.before} if hasattr(run, "before") else {}
+    )
+
+
+def answers_of(run):
+    """In the form that `assert_answers` expects."""
+
+    def of(cohort):
+        arrays = {name: getattr(cohort.evidence, name, None) for name in ("plain", "p_values")}
+        record = {"samples": cohort.samples, **listed(arrays | {"novelty": cohort.novelty})}
+        for level in (0.8, 0.9):
+            found = run.answers(cohort, level)
+            record[str(level)] = listed(
+                {name: getattr(found, name) for name in ("kind", "regions", "lower", "upper")}
+            )
+        return record
+
+    def listed(arrays):
+        return {name: array.tolist() for name, array in arrays.items() if array is not None}
+
+    return {name: of(cohort) for name, cohort in cohorts_of(run).items()}
+
+
 def assert_answers(run, cohorts):
-    found = {cohort.name: cohort for cohort in run.cohorts}
-    if hasattr(run, "before"):
-        found["before"] = run.before
+    found = cohorts_of(run)
     assert found.keys() == cohorts.keys()
     for name, expected in cohorts.items():
         cohort = found[name]

@@ -43,6 +43,9 @@ def breaches(earlier, now):
     return sorted(narrowed + [field for field in added if " = " not in now[field]])
 
 
-if __name__ == "__main__":
-    SNAPSHOT.parent.mkdir(exist_ok=True)
+def write():
     SNAPSHOT.write_text("".join(f"{key}: {text}\n" for key, text in declared().items()), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    write()

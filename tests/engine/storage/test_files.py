@@ -108,3 +108,17 @@ def test_a_very_long_path_is_refused_and_leaves_nothing(tmp_path, path):
         require_writable(tmp_path / path)
     assert len(str(caught.value)) < 400
     assert not list(tmp_path.iterdir())
+
+
+def test_a_folder_that_another_writer_removes_is_made_again(tmp_path, monkeypatch):
+    folder, mkdir, left = tmp_path / "new" / "results", Path.mkdir, [1]
+
+    def interrupted(path, *arguments, **options):
+        if path == folder and left and left.pop():
+            folder.parent.rmdir()
+        mkdir(path, *arguments, **options)
+
+    monkeypatch.setattr(Path, "mkdir", interrupted)
+    with replacing_together(folder, ["a"]) as draft:
+        (draft / "a").touch()
+    assert not left and (folder / "a").exists()

@@ -177,6 +177,13 @@ def test_a_new_site_keeps_the_scores_and_is_asked_again(random):
     )
 
 
+def test_each_site_is_calibrated_by_the_others(random):
+    table = scored(random, 240).assign(hospital=np.repeat(["A", "B", "C"], 80))
+    table.loc[table["hospital"] == "C", "p_non_responder"] = random.random(80)
+    sites = {site["name"]: site["coverage"] for site in calibrate(table, site="hospital").summary["sites"]}
+    assert sites["C"] < 0.7 < sites["A"]
+
+
 def test_the_example_needs_no_fit():
     dataset, spec, _ = next(one for one in EXAMPLES if one.key == "own_model").load()
     result = calibrate(dataset, spec.outcome, spec.own_scores)
