@@ -8,6 +8,7 @@ from sklearn.linear_model import LassoCV
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.preprocessing import scale
 
+from confomics.data.identity import fingerprints
 from confomics.models.learners import LEARNERS
 from confomics.models.learners.blend import Blend
 from confomics.models.learners.blend_refits import _kernel_errors, _rank_errors
@@ -15,6 +16,9 @@ from confomics.models.learners.curves import heights, knots_of
 from confomics.models.least_squares import KernelRidge, Ridge, inverse
 from confomics.models.pipeline import Training
 from confomics.models.targets import ClassTarget, NumberTarget
+from confomics.outcomes.bag import Bag
+from confomics.outcomes.number import Number
+from confomics.progress import SILENT
 from tests.engine.models.fits import correlated, fit, inputs, recipe
 
 
@@ -64,7 +68,7 @@ def test_the_closed_form_for_classes_equals_refitting_without_each_row():
     for errors, kernel in (
         (
             _kernel_errors(bag, aims, given.recipe)[0],
-            smooth + (standard * 0.3 * prior / prior.sum()) @ standard.T,
+            smooth + (standard * 0.7 * prior / prior.sum()) @ standard.T,
         ),
         (_rank_errors(bag, aims, given.recipe), 2 * rbf_kernel(ranks, gamma=0.5)),
     ):
@@ -168,3 +172,16 @@ def test_the_unit_of_an_outcome_does_not_matter_even_near_1e90(learner):
     assert np.isfinite(huge).all()
     if learner != "forest":  # Its trees break ties among equally good splits by rounding.
         np.testing.assert_allclose(huge, plain, atol=1e-3)
+
+
+def test_small_effects_that_fifths_would_hide_are_found_and_the_ranking_stays_exact():
+    values, random = correlated(40, 60)
+    outcome = values[:, :3] @ [1, 0.2, 0.15] + random.normal(size=40) / 100
+    found = []
+    for settings in ({}, {"finer_guide_rows": 0}):
+        known = (fingerprints(values), outcome[:, None], np.zeros(40, int))
+        refits = Number().refits(Bag.of(recipe("blend", settings), values, *known, None, SILENT))
+        found.append(np.array([refits.answer(row, (0.8,))[:, 0] for row in range(40)]).T)
+    (lower, upper), (wider_lower, wider_upper) = found
+    assert np.mean((lower <= outcome) & (outcome <= upper)) >= 0.8
+    assert np.mean(upper - lower) < 0.5 * np.mean(wider_upper - wider_lower)
