@@ -182,7 +182,7 @@ class SurvivalTarget(Target):
     def _at_risk(self, log_risks: Floats) -> tuple[Floats, Floats]:
         """Relative risks, and their total over those who are still followed at each distinct time."""
         risks = np.exp((log_risks - log_risks.max()).clip(_LEAST_LOG_RISK))
-        return risks, np.cumsum(np.bincount(self.ranks, risks)[::-1])[::-1]
+        return risks, np.cumsum(np.bincount(self.ranks, risks)[::-1], dtype=np.float64)[::-1]
 
 
 def relevance(standard: Matrix, target: Target, among: Bools | None = None) -> Matrix:

@@ -79,7 +79,7 @@ class JoinedClasses:
             return None
         joining = learner_of(known.recipe).joining(known.recipe, known.values, order)
         labels = outcome.strata(known.observed[order])
-        return joining and cls(outcome, joining, keys, labels, known.groups[order])
+        return cls(outcome, joining, keys, labels, known.groups[order]) if joining else None
 
     def __init__(self, outcome: Labelled, joining: Joining, keys: Array, labels: Ints, groups: Ints) -> None:
         self._outcome, self._joining = outcome, joining

@@ -43,8 +43,10 @@ def block_worth(
         compared = contest(proposal, problem, fit, entrants | {ALL_BLOCKS: AS_ANALYSED}, pairs, progress)
     # Without the squares, a wide block of noise would gather weight.
     shares = np.bincount(model.encoding.kept, np.square(weights(model)), len(everything))
-    shares /= shares.sum() or 1
+    total = float(shares.sum()) or 1
     measured = ~lacking_blocks(problem.values, blocks)[proposal.study.drawn]
     return BlockWorth(
-        tuple(measured.sum(axis=0).tolist()), tuple(float(shares[span].sum()) for span in own), compared
+        tuple(measured.sum(axis=0).tolist()),
+        tuple(float(shares[span].sum()) / total for span in own),
+        compared,
     )

@@ -16,13 +16,11 @@ from confomics.models.learners.wrapped import Wrapped
 from confomics.models.recipe import Recipe
 
 _ALL: tuple[type[Learner], ...] = (Blend, Linear, Svm, Boosting, Forest)
+_UNLISTED: tuple[type[Learner], ...] = (Wrapped, Given, Panel)
 
 LEARNERS = {learner.key: learner for learner in _ALL}
-FORMS: dict[str, type[Fitted]] = {
-    form.kind: form for form in (LinearFit, BlendFit, BoostedFit, ForestFit, CurveFit, SumFit)
-}
 
 
 def learner_of(recipe: Recipe) -> type[Learner]:
     """A panel, and the user's own estimator and scores, are not among the `LEARNERS` to choose from."""
-    return {**LEARNERS, Wrapped.key: Wrapped, Given.key: Given, Panel.key: Panel}[recipe.learner]
+    return {learner.key: learner for learner in (*_ALL, *_UNLISTED)}[recipe.learner]

@@ -177,7 +177,7 @@ class Background:
         """A line through a few clinical columns competes too: the omics may add only noise to them."""
         inputs, found = self.inputs, list[Base]()
         for number in () if inputs.block is None or len(self._by_block) < 2 else np.unique(inputs.block):
-            width, own = np.count_nonzero(inputs.block == number), inputs.block == number
+            width, own = int(np.sum(inputs.block == number)), inputs.block == number
             if is_small(width, inputs.recipe) and len(
                 columns := np.flatnonzero(own & (inputs.deviations > 0))
             ):

@@ -86,7 +86,7 @@ def rank_smoother(ranks: Floats, landmarks: Ints, recipe: Recipe) -> Smoother:
         products = ranks @ ranks.mT
         lengths = diagonal(products).copy()
         return KernelRidge(gaussian(products, lengths, lengths), penalty)
-    at = (*(axis[..., None] for axis in np.indices(ranks.shape[:-2], sparse=True)), landmarks)
+    at = (*np.indices((*ranks.shape[:-2], 1), sparse=True)[:-1], landmarks)
     lengths = squares(ranks)
     near = gaussian(ranks @ ranks[at].mT, lengths, lengths[at])
     return Ridge(near, penalty * (near[at] + JITTER * np.eye(landmarks.shape[-1])))

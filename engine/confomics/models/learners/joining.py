@@ -25,6 +25,7 @@ from confomics.models.recipe import Recipe
 from confomics.models.scaling import block_edges, standardise
 
 _FARTHEST = 1e4  # Standard deviations. Beyond this, an update would lose its digits.
+_MOST_VALUES = 20_000_000  # It keeps three copies.
 _VALUES_AT_ONCE = 700_000
 
 
@@ -36,7 +37,9 @@ class KnownRows:
         """None where one more row changes too much: what fills a gap, is selected or is tuned."""
         if recipe.features or recipe.tune or not recipe.optional("rank_share") or not values.size:
             return None
-        if len(values) >= recipe.whole("landmarks") or not np.abs(values).max() < 1e18:
+        if len(values) >= recipe.whole("landmarks") or values.size > _MOST_VALUES:
+            return None
+        if not np.abs(values).max() < 1e18:  # A gap fails this too.
             return None
         known = cls(recipe, values[rows])
         return known if all(known.variances[span].any() for span in known.spans) else None
