@@ -58,7 +58,7 @@ def partial_products(predicted: Floats, aims: Floats, given: Floats, patients: I
     left[:, left.std(axis=0) <= 1e-6 * both.std(axis=0)] = 0
     products = np.prod(np.hsplit(left, 2), axis=0).sum(axis=1)
     patient = np.unique(patients, return_inverse=True)[1]
-    return np.bincount(patient, products * sample_weights(patient))
+    return np.bincount(patient, products * sample_weights(patient)).astype(np.float64)
 
 
 def explained_share(predicted: Floats, truth: Floats, patients: Ints) -> Merit:

@@ -100,7 +100,7 @@ class Array(Schema):
     A last axis of `...` may be absent, as for outputs that only some kinds of outcome have by class.
     """
 
-    def __init__(self, dtype: type[np.generic], *axes: Axis) -> None:
+    def __init__(self, dtype: type, *axes: Axis) -> None:
         self.dtype, self.axes = dtype, axes
 
     def load(self, stored: Any, sizes: Sizes) -> Any:

@@ -31,7 +31,7 @@ def own_study(dataset: Dataset, spec: AnalysisSpec) -> Study:
     # A good model's score nearly gives the outcome, and is no leak.
     study = make_study(scores, replace(spec, real_features=spec.own_scores, transform=transform))
     study = replace(study, spec=replace(study.spec, real_features=()))
-    return _without(study, np.isnan(scores.values).any(axis=1))
+    return _without(study, np.isnan(scores.values.sum(axis=1)))
 
 
 def only_scores(dataset: Dataset, columns: tuple[str, ...]) -> Dataset:
