@@ -13,15 +13,16 @@ from confomics.report.document import (
     share,
     share_axis,
 )
+from confomics.report.events import EventReading
 from confomics.report.kinds.view import View
 
 
-def chance_columns(view: View) -> list[Column]:
+def chance_columns(view: View, printed: EventReading | None = None) -> list[Column]:
     """Blank where no held-out outcomes can calibrate them."""
-    ranges = [(each.event.name, each.range) for each in view.events]
+    blank = np.full(view.size, np.nan)
     return [
-        Column(f"{end}({name})", getattr(found, end) if found else np.full(view.size, np.nan), "p", False)
-        for name, found in ranges
+        Column(f"{end}({each.event.name})", getattr(each.range, end, blank), "p", each is printed)
+        for each in view.events
         for end in ("low", "high")
     ]
 

@@ -27,7 +27,7 @@ def show(qtbot, tmp_path, monkeypatch, caplog):
     monkeypatch.setenv("CONFOMICS_HOME", str(tmp_path / "home"))
     window = QWidget()
     window.setLayout(column())
-    window.resize(1120, 600)
+    window.resize(1120, 630)
 
     def open_page(page, tab=None):
         page = ResultsPage(run_of(page)) if isinstance(page, str) else page
@@ -293,3 +293,11 @@ def test_a_chosen_sample_gets_its_waterfall_on_screen_and_on_paper(show, tmp_pat
     (paper,) = PdfReader(tmp_path / "s.pdf").pages
     assert page.samples.detail.blocks[-1].title == "Why it got this score"
     assert page.samples.detail.blocks[-1].y.names[0] in " ".join(paper.extract_text().split())
+
+
+@pytest.mark.parametrize("kind", ["shifted", "ten", "recalibrated"])
+def test_the_summarys_two_plots_are_on_the_first_screen(show, kind):
+    """The page has the room that a window leaves it on a screen of 1366 x 768."""
+    page = show(kind)
+    plots, screen = page.views["Summary"].findChildren(FigureView)[:2], page.tabs.currentWidget().viewport()
+    assert max(plot.mapTo(screen, plot.rect().bottomLeft()).y() for plot in plots) <= screen.height()

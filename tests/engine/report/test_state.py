@@ -107,6 +107,11 @@ def test_a_hold_out_is_named_in_the_first_sentence():
     assert "held-out patients (site: “East”)" in words(describe(run_of("held out")).sections[0].blocks[:2])
 
 
+def test_patients_who_were_held_out_at_random_raise_no_alarm():
+    runs = [analyse(cohort(60), spec(holdout_share=0.15, folds=2, seed=seed)).run for seed in range(2)]
+    assert {state_of(describe(run)).tone for run in runs} == {"good"}
+
+
 def test_every_report_of_an_analysis_says_how_many_were_run():
     run = replace(run_of("binary"), tried=12)
     for key in ("summary", "methods"):

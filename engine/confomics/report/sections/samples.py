@@ -52,7 +52,8 @@ def samples_table(reading: Reading) -> Table:
                 for column in pick_columns(view)
             ),
             *view.evidence_columns(),
-            *chance_columns(view),
+            # A page has room for one range, where it needs none for the truth.
+            *chance_columns(view, None if reading.evaluated or len(view.events) > 2 else view.focus),
             *view.score_columns(),
             Column("Novelty p", view.cohort.novelty, "p", not view.evidence_columns()),
             Column("Status", [reading.claim(view).status] * view.size, printed=False),
