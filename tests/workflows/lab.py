@@ -111,7 +111,8 @@ class Lab:
         return (self.matrix(cohort), self.sheet(cohort)) if isinstance(cohort, Cohort) else cohort
 
     def analyse(self, cohort, **options):
-        return confomics.analyse(*self.files(cohort), **{"outcome": "y", "confidence": LEVEL} | options)
+        usual = {"outcome": "y", "confidence": LEVEL, "folds": 3}  # Folds only evaluate, and take the time.
+        return confomics.analyse(*self.files(cohort), **usual | options)
 
     def adopt(self, model, cohort, **options):
         return confomics.recalibrate(model, *self.files(cohort), **options)

@@ -397,7 +397,9 @@ def a_follow_up_time_that_is_also_among_the_genes(lab):
     cohort, fresh = followed(lab, 100), followed(lab, 2 * FRESH, ())
     ended = np.where(cohort.columns["os_status"], cohort.columns["os_months"] * 30, 3000).round()
     made = lab.analyse(cohort.with_feature("days_to_death", ended), outcome="os_months")
-    return lab.model_against(made, fresh.with_feature("days_to_death", lab.random.permutation(ended)[: 2 * FRESH]))
+    return lab.model_against(
+        made, fresh.with_feature("days_to_death", lab.random.permutation(ended)[: 2 * FRESH])
+    )
 
 
 @trap(earned=True)
@@ -491,7 +493,7 @@ def a_panel_refitted_on_its_own_genes(lab):
 def a_panels_genes_saved_as_a_file_and_analysed_again(lab):
     cohort, _, best = with_its_best_genes(lab, panel=15)
     return lab.model_against(
-        lab.analyse(cohort.only(best)), lab.patients(FRESH, effect=0, genes=2000).only(best)
+        lab.analyse(cohort.only(best)), lab.patients(4 * FRESH, effect=0, genes=2000).only(best)
     )
 
 
