@@ -111,9 +111,9 @@ def label_goals(spec: AnalysisSpec, sizes: tuple[int, ...]) -> list[LabelGoal]:
             f"To align the features too, add {_ENOUGH_TO_ALIGN} samples, which need no outcome.",
         ),
         LabelGoal(
-            "Answers that are decided as well as covered",
+            "A fit that is aligned to the site",
             needed + _ENOUGH_TO_ALIGN,
-            f"{_ENOUGH_TO_ALIGN} of them align the features and correct the fit.",
+            f"{_ENOUGH_TO_ALIGN} of them align the features, so that fewer need an expert.",
         ),
         LabelGoal(
             f"This model's own coverage above {percent(round(level - _SHORTFALL, 6))}",

@@ -7,12 +7,13 @@ from confomics.findings import Refusal
 from confomics.planning.local_labels import assured_size, label_goals, local_support
 from confomics.results.claims import claim, findings_at
 from confomics.study.spec import AnalysisSpec
-from confomics.workflows.adopt import AdoptSpec, adopt
+from confomics.workflows.adopt import AdoptSpec, adopt, check_adoption
 from confomics.workflows.analyse import analyse
 from confomics.workflows.explain import explain
 from confomics.workflows.local_site import local_site
 from confomics.workflows.predict import predict
 from confomics.workflows.share import shareable
+from tests.benchmarks import sites
 from tests.simulated import annotated, codes, cohort, read, repeated
 
 WIDTH = 30
@@ -188,6 +189,7 @@ def test_adoption_says_how_many_are_needed(random):
     assert "20 labelled local patients" in local_support(model)
     assert [goal.patients for goal in label_goals(model.spec, ())][:2] == [20, 28]
     assert "too-few-samples" in codes(findings_at(adopt(model, few).run, 0.95))
+    assert "8 too few" in check_adoption(model, few, AdoptSpec())[0].message
     with pytest.raises(Refusal, match="already seen"):
         adopt(model, data)
     with pytest.raises(Refusal, match="have to be aligned"):
@@ -210,6 +212,8 @@ def test_repeated_local_patients_count_once(random):
     patients = site.study.samples.patients
     assert not set(patients[site.split.aligning]) & set(patients[site.split.calibrating])
     assert adopt(model, local).model.counts.calibrating_patients == 8
+    unaware = analyse(cohort(random, 60, 20), AnalysisSpec("y", confidence=0.8)).model
+    assert adopt(unaware, local).model.counts.patients == 16
     with pytest.raises(Refusal, match="counts patients by"):
         adopt(model, cohort(random, 40, 20, prefix="L"))
 
@@ -311,3 +315,16 @@ def test_a_list_drawn_up_from_the_local_outcomes_is_noticed(random):
     best = np.argsort(-np.abs(local.values[first].mean(axis=0) - local.values[~first].mean(axis=0)))[:60]
     for columns, status in ((np.sort(best), "void"), (np.arange(60), "guaranteed")):
         assert adopt(model, local.take_features(columns)).model.conditions.status == status
+
+
+@pytest.mark.parametrize(
+    ("study", "home", "away", "least_single"), [("aml", "1", "3", 0.85), ("breast", "VDX", "NKI", 0.7)]
+)
+def test_thirty_labels_restore_a_public_model_on_another_platform(
+    public_data, study, home, away, least_single
+):
+    outcome, cohorts = sites.STUDIES[study](public_data / "cohorts")
+    covered, accurate, single, _ = sites.adoption(
+        sites.handed_on(cohorts[home], outcome), cohorts[away], AdoptSpec(), 6
+    )
+    assert min(covered, accurate) >= 0.85 and single >= least_single
