@@ -154,6 +154,8 @@ def small_local_classes(spec: AnalysisSpec, plan: Plan, counts: Counts) -> list[
 def local_support(model: Model) -> str:
     """How many local patients are needed, in words."""
     needed = counted(calibrators_needed(model.spec.highest_level), "labelled local patient")
+    if model.spec.own_scores:  # They are never aligned.
+        return f"{percent(model.spec.confidence)} needs {needed}."
     return (
         f"{percent(model.spec.confidence)} needs {needed}, and {_ENOUGH_TO_ALIGN} more, labelled or not, "
         "to align the features to the site."
