@@ -1,12 +1,8 @@
 """One learner a file. scikit-learn and XGBoost take seconds to import, so they wait for a fit."""
 
-from confomics.models.fitted import Fitted, LinearFit, SumFit
 from confomics.models.learners.blend import Blend
-from confomics.models.learners.blend_fit import BlendFit
-from confomics.models.learners.boosting import BoostedFit, Boosting
-from confomics.models.learners.curves import CurveFit
+from confomics.models.learners.boosting import Boosting
 from confomics.models.learners.forest import Forest
-from confomics.models.learners.forest_fit import ForestFit
 from confomics.models.learners.given import Given
 from confomics.models.learners.learner import Learner
 from confomics.models.learners.linear import Linear

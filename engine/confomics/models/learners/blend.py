@@ -51,7 +51,7 @@ class Blend(Learner):
             "sparse_unexplained": 0.5,  # Of the kernel's squared error.
             "sparse_evidence": 1.7,
             "sparse_evidence_in_refits": 1.0,  # They select on each outcome's fifth, which hides some.
-            "finer_guide_rows": 300,  # Up to here, a refit that fits its fifths closely gets twentieths.
+            "finer_guide_rows": 160,  # Up to here, a refit that fits its fifths closely gets twentieths.
             "inner_folds": 5,
             "correcting_features": 30,  # With 0, classes take the favoured features of largest F instead.
             "ranked_features": 150,
