@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from confomics.findings import listing
 from confomics.report.chances import chance_blocks
 from confomics.report.document import (
     Block,
@@ -76,6 +77,7 @@ def _void_notices(reading: Reading, view: View) -> list[Notice]:
         return []
     failed = [name for name, condition in conditions.checklist if condition.state == "failed"]
     text = sentences(
-        "This answer has no guarantee.", f"Failed: {'; '.join(failed).lower()}." if failed else ""
+        "This answer has no guarantee.",
+        f"The conditions that failed: {listing(failed, 6)}." if failed else "",
     )
     return [Notice("error", state_notice(claim, conditions).title, text)]

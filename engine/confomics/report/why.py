@@ -50,6 +50,11 @@ def why_blocks(view: View, at: int, why: Why | None) -> list[Block]:
     caption = sentences(
         "Exact contributions to the plain model's score, starting from an average patient. Values are as "
         "the model sees them.",
+        "The answer ranks the sample within each class, so need not follow the sign of this score."
+        if len(why.explanation.baseline) > 1
+        and view.run.plan.classes
+        and start + sum(size for _, size in named) < 0
+        else "",
         "This fit has seen the patient's outcome, unlike the one that gave the answer." if why.seen else "",
     )
     return (

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from confomics.arrays import Array, Bools, Floats
+from confomics.arrays import Array, Bools, Floats, Ints
 from confomics.caching import cached
 from confomics.conformal.metrics import Share, area_under_curve, patient_share
 from confomics.findings import counted, listing
@@ -327,9 +327,9 @@ class ClassView(View):
         ]
 
     def explained(self, at: int, outputs: int) -> tuple[Floats, str, tuple[str, str]]:
-        """The best guess against its closest rival."""
+        """The best guess against its closest rival, from within the region if there is one."""
         best, classes = int(self.answers.prediction[at]), self.outcome.classes
-        rival = int(np.where(np.arange(len(classes)) == best, -np.inf, self.support[at]).argmax())
+        rival = next(int(one) for one in self._likeliest(at) if one != best)
         title = f"Log odds of “{classes[best]}” against “{classes[rival]}”"
         return (
             np.eye(outputs)[best] - np.eye(outputs)[rival],
@@ -338,8 +338,11 @@ class ClassView(View):
         )
 
     def sample_events(self, at: int) -> list[EventReading]:
-        likeliest = np.lexsort((-self.support[at], ~self.regions[at]))[:_MOST_CHANCES]
-        return [self.events[position] for position in likeliest]
+        return [self.events[position] for position in self._likeliest(at)[:_MOST_CHANCES]]
+
+    def _likeliest(self, at: int) -> Ints:
+        """The classes of its region first."""
+        return np.lexsort((-self.support[at], ~self.regions[at]))
 
 
 def credibility_and_confidence(p_values: Floats) -> tuple[Floats, Floats]:
