@@ -13,7 +13,7 @@ from confomics.results.runs import Cohort
 from confomics.results.sites import SMALLEST_SITE, SitesLeftOut
 from confomics.study.spec import AnalysisSpec
 
-_BY_CHANCE = 0.05  # That any site is called short.
+_BY_CHANCE = 0.01  # That any site is called short.
 
 
 @dataclass(frozen=True)
