@@ -184,7 +184,7 @@ class EventReading:
         elif held := event.held_out:
             scores, happened = event.score(held.plain), event.happened(held.truth)
             found = probability_range(scores, happened, self.scores, held.patients)
-            low, high = found.low, found.high
+            low[:], high[:] = found.low, found.high
         else:
             return None
         withheld = self._cohort.withheld
