@@ -54,20 +54,24 @@ class NumberBlend:
         # Censored times are never nearly determined, nor is a number for which screening found little.
         if not evidence or isinstance(target, SurvivalTarget) or not len(best.columns):
             return best
-        if best.error(aims) > self._recipe.settings["sparse_hint"] * best.base.error(aims):
+        if (error := best.error(aims)) > self._recipe.settings["sparse_hint"] * best.base.error(aims):
             return best
-        if not (sparse := self._sparse(bases, aims, evidence)):
+        if not (sparse := self._sparse(bases, aims, evidence, error)):
             return best
         return min(best, self._screened(sparse.base, target, sparse), key=lambda line: line.error(aims))
 
-    def _sparse(self, bases: list[Base], aims: Floats, evidence: float) -> Line | None:
+    def _sparse(self, bases: list[Base], aims: Floats, evidence: float, rival: float) -> Line | None:
         """A few features, hardly shrunk, if their gain over the kernel is `evidence` times their price.
 
         Short of that they stand in for a signal that many share, and shrinking does better.
         """
         bases, settings = [self._background.nothing, *bases], self._recipe.settings
         without = min(base.error(aims) for base in bases)
-        if not len(columns := stepwise(self._inputs, aims[:, 0], settings["sparse_unexplained"] * without)):
+        if not len(
+            columns := stepwise(
+                self._inputs, aims[:, 0], min(settings["sparse_unexplained"] * without, rival)
+            )
+        ):
             return None
         prior = np.full(len(columns), settings["sparse_prior"])
         best = min((Line.of(base, columns, prior) for base in bases), key=lambda line: line.error(aims))
