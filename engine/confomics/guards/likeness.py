@@ -61,27 +61,32 @@ class Likeness:
             found.append(_is_clear(alike[:, -1], alike[:, -2], usual))
         return np.concatenate(found)
 
+    def share_with_twins(self) -> float:
+        """Roughly, from a few of the samples."""
+        return float(np.mean([bool(circle) for circle in self._circles(evenly(len(self.views[0]), 100))]))
+
     def twins(self) -> Ints:
         """For each sample, the first of the few that are far closer to it than anyone else, or itself."""
-        view = self.views[0]
-        count = len(view)
-        circles: list[frozenset[int]] = []
-        for span in blocks(count, 500):
-            alike = view[span] @ view.T
-            nearest = np.argpartition(-alike, _MOST_TWINS + 1, axis=1)[:, : _MOST_TWINS + 2]
-            nearest = np.take_along_axis(nearest, np.argsort(-np.take_along_axis(alike, nearest, 1)), 1)
-            top = np.take_along_axis(alike, nearest, 1)[:, 1:]
-            low, high = np.percentile(alike[:, evenly(count, 200)], [25, 75], axis=1)
-            gaps = top[:, :-1] - top[:, 1:]
-            clear = _is_clear(top[:, :-1], top[:, 1:], (high - low)[:, None])
-            sizes = np.where(clear.any(axis=1), (gaps * clear).argmax(axis=1) + 2, 0)
-            circles += [frozenset(row[:size]) for row, size in zip(nearest.tolist(), sizes, strict=True)]
+        rows = np.arange(len(self.views[0]))
+        circles = [circle for span in blocks(len(rows), 500) for circle in self._circles(rows[span])]
         return np.array(
             [
                 min(circle) if circle and all(circles[other] == circle for other in circle) else row
                 for row, circle in enumerate(circles)
             ]
         )
+
+    def _circles(self, rows: Ints) -> list[frozenset[int]]:
+        """For each row, itself and the samples that are clearly nearest; empty if none are."""
+        view = self.views[0]
+        alike = view[rows] @ view.T
+        nearest = np.argpartition(-alike, _MOST_TWINS + 1, axis=1)[:, : _MOST_TWINS + 2]
+        nearest = np.take_along_axis(nearest, np.argsort(-np.take_along_axis(alike, nearest, 1)), 1)
+        top = np.take_along_axis(alike, nearest, 1)[:, 1:]
+        low, high = np.percentile(alike[:, evenly(len(view), 200)], [25, 75], axis=1)
+        clear = _is_clear(top[:, :-1], top[:, 1:], (high - low)[:, None])
+        sizes = np.where(clear.any(axis=1), ((top[:, :-1] - top[:, 1:]) * clear).argmax(axis=1) + 2, 0)
+        return [frozenset(row[:size]) for row, size in zip(nearest.tolist(), sizes, strict=True)]
 
 
 def _is_clear(nearer: Floats, further: Floats, usual_spread: Floats) -> Bools:

@@ -148,8 +148,12 @@ def _candidates(dataset: Dataset, ignore: Collection[str]) -> Iterator[tuple[str
             yield column, names, column == _BARCODE
 
 
+def _can_show_twins(dataset: Dataset) -> bool:
+    return 12 <= len(dataset.samples) <= _MOST_COMPARED and len(dataset.features) >= 30
+
+
 def _twin_names(dataset: Dataset, likeness: Callable[[], Likeness]) -> tuple[str, ...]:
-    if not 12 <= len(dataset.samples) <= _MOST_COMPARED or len(dataset.features) < 30:
+    if not _can_show_twins(dataset):
         return ("",) * len(dataset.samples)
     twins = likeness().twins()
     named = {first: min(take(dataset.samples, np.flatnonzero(twins == first))) for first in _repeated(twins)}
@@ -162,6 +166,8 @@ def _repeated(groups: Ints) -> list[int]:
 
 def _unnamed_repeats(dataset: Dataset, likeness: Callable[[], Likeness]) -> FoundPatients | None:
     """Repeats that only the measurements show, unless they are what a slide or a day has in common."""
+    if not _can_show_twins(dataset) or likeness().share_with_twins() < _MANY_TWINS / 2:
+        return None
     names = _twin_names(dataset, likeness)
     rows, count = np.flatnonzero(names), len(set(names) - {""})
     if count < 6 or len(rows) < _MANY_TWINS * len(names):

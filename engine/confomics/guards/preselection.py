@@ -20,18 +20,23 @@ _BEHIND, _FAR_BEHIND = 2.4, 3.5  # Standard errors: three honest lists in a hund
 
 def preselection(values: Matrix, rows: Ints, target: Target) -> Finding | None:
     """`values` are transformed."""
-    sample = values[np.ix_(rows, evenly(values.shape[1], _MOST))].astype(np.float64)
+    columns = evenly(values.shape[1], _MOST if len(rows) < 1000 else _MOST // 3)
+    sample = values[np.ix_(rows, columns)].astype(np.float64)
     standard = unit_columns(sample)
     varied = (standard != 0).any(axis=0)
     if varied.sum() < _FEWEST:
         return None
     standard = standard[:, varied]
-    # The list may have come from a t test or from a rank test.
-    views = ((standard, unit_columns(target.aims)), (ranked(standard), ranked(target.aims)))
-    graded = np.count_nonzero(np.diff(np.sort(standard, axis=0), axis=0), axis=0) > 0.7 * len(rows)
-    if not any(_lacks_weak_features(features, _basis(aims)) for features, aims in views) and not _heaped(
-        standard[:, graded], _basis(views[0][1])
-    ):
+    outcome = _basis(unit_columns(target.aims))
+    if not outcome.shape[1] or len(rows) < outcome.shape[1] + 6:
+        return None
+    statistics = _statistics(standard, outcome)
+    # The list may have come from a t test or from a rank test. Either leaves most features fairly strong.
+    edged = np.median(statistics) > 1 and (
+        _lacks_weak_features(standard, outcome)
+        or _lacks_weak_features(ranked(standard), _basis(ranked(target.aims)))
+    )
+    if not edged and not _heaped(standard, outcome, statistics):
         return None
     return Finding(
         "preselected-features",
@@ -75,14 +80,14 @@ def chosen_by_a_split(values: Matrix, rows: Ints, target: Target) -> Finding | N
 
 
 def hand_picked(values: Matrix, rows: Ints, target: Target, required: Ints) -> Finding | None:
-    """Whether a panel's `required` features lead these data, though chance alone could have put them there."""
+    """Whether a panel's `required` features lead these data, but by no more than chance could."""
     from scipy.special import fdtrc
 
     outcome = _basis(unit_columns(target.aims))
     if not (freedom := outcome.shape[1]) or len(rows) < freedom + 6:
         return None
     standard = (unit_columns(values[rows, span]) for span in blocks(values.shape[1], 4000))
-    statistics = np.concatenate([_tested(part, outcome)[0] for part in standard])
+    statistics = np.concatenate([_statistics(part, outcome) for part in standard])
     own = statistics[required]
     leading = own >= np.sort(statistics)[-max(len(required), len(statistics) // 20)]
     beyond_chance = fdtrc(freedom, len(rows) - freedom - 1, own) * len(statistics) < 0.05
@@ -104,14 +109,13 @@ def _basis(aims: Floats) -> Floats:
     return axes[:, sizes > 1e-6][:, : 1 + len(aims) // 5]
 
 
-def _tested(features: Floats, outcome: Floats) -> tuple[Floats, Floats]:
-    """Each feature's F statistic, and what the outcome leaves of it."""
-    fitted, freedom = outcome.T @ features, outcome.shape[1]
-    explained = np.square(fitted).sum(axis=0).clip(1e-12, 1 - 1e-9)
-    return explained / (1 - explained) * (len(features) - freedom - 1) / freedom, features - outcome @ fitted
+def _statistics(features: Floats, outcome: Floats) -> Floats:
+    """Each feature's F statistic."""
+    explained, freedom = np.square(outcome.T @ features).sum(axis=0).clip(1e-12, 1 - 1e-9), outcome.shape[1]
+    return explained / (1 - explained) * (len(features) - freedom - 1) / freedom
 
 
-def _heaped(features: Floats, outcome: Floats) -> bool:
+def _heaped(features: Floats, outcome: Floats, statistics: Floats) -> bool:
     """Whether many features lie just past a cut-off, which shows even if others were added to the list.
 
     Whatever the true effects, chance blurs each by 1 or more. Of three neighbouring bins, the middle one
@@ -119,15 +123,15 @@ def _heaped(features: Floats, outcome: Floats) -> bool:
     """
     from scipy.special import betainc
 
-    if not (freedom := outcome.shape[1]) or len(features) < freedom + 6:
-        return False
-    statistics, residuals = _tested(features, outcome)
-    strengths, usual = np.sqrt(freedom * statistics), 0.39 if freedom == 1 else 0.45
+    # Features with few different values share their statistics for that reason.
+    probe, freedom = np.sort(features[evenly(len(features), 100)], axis=0), outcome.shape[1]
+    graded = np.count_nonzero(np.diff(probe, axis=0), axis=0) > 0.7 * len(probe)
+    strengths, usual = np.where(graded, np.sqrt(freedom * statistics), -9), 0.39 if freedom == 1 else 0.45
     for cut in np.sqrt(freedom) + np.arange(0.1, 3.5, 0.1):
         bins = np.floor((strengths - cut) / _BIN)
         near, heap = np.count_nonzero(np.abs(bins) <= 1), np.flatnonzero(bins == 0)
         if len(heap) >= max(10, 0.55 * near):
-            worth = _independent(residuals[:, heap], len(heap)) / len(heap)
+            worth = _independent(features[:, heap], outcome) / len(heap)
             if betainc(worth * len(heap), worth * (near - len(heap)) + 1, usual) < _BY_CHANCE / 20:
                 return True
     return False
@@ -139,11 +143,10 @@ def _lacks_weak_features(features: Floats, outcome: Floats) -> bool:
     (patients, count), freedom = features.shape, outcome.shape[1]
     if not freedom or patients < freedom + 6:
         return False
-    statistics, residuals = _tested(features, outcome)
-    statistics.sort()
+    statistics = np.sort(_statistics(features, outcome))
     # Effects that differ between several classes add up, and so are less often near zero.
     strengths = np.sqrt((statistics - 1).clip(1e-12)) ** np.sqrt(freedom)
-    independent = _independent(residuals, count)
+    independent = _independent(features, outcome)
     if count > _SHORT_LIST:
         if not _crowded_at_the_edge(np.sqrt(statistics)):
             return False
@@ -167,9 +170,10 @@ def _crowded_at_the_edge(strengths: Floats) -> bool:
     return bool(high - middle > 1.25 * (middle - low))
 
 
-def _independent(residuals: Floats, count: int) -> float:
+def _independent(features: Floats, outcome: Floats) -> float:
     """How many independent features would be as telling as these, which rise and fall together."""
-    residuals = unit_columns(residuals[:, :_SHORT_LIST])
+    count, some = features.shape[1], features[:, :_SHORT_LIST]
+    residuals = unit_columns(some - outcome @ (outcome.T @ some))
     patients, probed = residuals.shape
     squares = (np.square(residuals.T @ residuals).sum() - probed) / (probed * (probed - 1))
     return float(count / (1 + (count - 1) * max(0.0, squares - 1 / (patients - 1))))
