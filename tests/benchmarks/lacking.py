@@ -19,10 +19,7 @@ CHOSEN = (
     "Crohn's disease",
     "Asthma",
     "Critical COVID-19",
-    "Plasma metabolites",
-    "Breast ER, NKI",
     "Riboflavin",
-    "Wheat yield",
 )
 WAYS = ("Every feature", "A tenth lacking", "Alone: every feature", "Alone: a tenth lacking")
 
