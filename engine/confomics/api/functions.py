@@ -110,7 +110,9 @@ def _named_outcomes(samples: Any, outcome: Any) -> tuple[Any, list[Any]]:
     import pandas as pd
 
     if isinstance(outcome, list | tuple | pd.Index):
-        return samples, list(outcome) or [""]
+        if len(set(outcome)) == len(outcome) and not any(isinstance(one, float) for one in outcome):
+            return samples, list(outcome) or [""]
+        outcome = np.array(outcome)  # Names do not repeat.
     if not isinstance(outcome, pd.DataFrame | pd.Series | pd.Categorical | np.ndarray):
         return samples, [outcome]
     sheet = pd.DataFrame(outcome)

@@ -9,15 +9,20 @@ from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_
 
 import numpy as np
 
-from confomics.data.options import FileOptions, ReadOptions
+from confomics.data.options import DECIMALS, SEPARATORS, FileOptions, ReadOptions
 from confomics.findings import Refusal
 from confomics.options import AUTO, bad_value, options_of
 from confomics.study.spec import ALL_FEATURES, Selection
 
 T = TypeVar("T")
 
-_SHEET = "sheet_"
-_WORDS = {"features": {AUTO: None, "all": ALL_FEATURES}}
+_SHEET = "samples_"
+_READING_FLAGS = {"annotation": "annotations", "measurement": "measurements", "reference_gene": "references"}
+_WORDS: dict[str, Mapping[str, Any]] = {
+    "features": {AUTO: None, "all": ALL_FEATURES},
+    "separator": SEPARATORS,
+    "decimal": DECIMALS,
+}
 _SCALARS: dict[type, tuple[Any, str]] = {
     bool: (bool | np.bool_, "True or False"),
     int: (Integral, "a whole number"),
@@ -27,7 +32,8 @@ _SCALARS: dict[type, tuple[Any, str]] = {
 
 
 def settings_from(keywords: Mapping[str, Any], holder: type[T]) -> tuple[T, ReadOptions]:
-    """A keyword is an option of `holder`, or says how to read the matrix or, after `sheet_`, the sheet."""
+    """A keyword is an option of `holder`, or says how to read the matrix or, after `samples_`, the sheet."""
+    keywords = {_READING_FLAGS.get(name, name): value for name, value in keywords.items()}
     of_files = _names(FileOptions)
     of_matrix = [name for name in of_files if name not in _names(holder)]
     of_reading = [*of_matrix, *(_SHEET + name for name in of_files), "combine"]
@@ -37,7 +43,8 @@ def settings_from(keywords: Mapping[str, Any], holder: type[T]) -> tuple[T, Read
         given = {name: keywords[prefix + name] for name in names if prefix + name in keywords}
         return typed_options(given, kind, names)
 
-    matrix, sheet = (FileOptions(**read(FileOptions, *which)) for which in ([of_matrix], (of_files, _SHEET)))
+    matrix = FileOptions(**read(FileOptions, of_matrix))
+    sheet = FileOptions(**read(FileOptions, ["decimal", "missing"]) | read(FileOptions, of_files, _SHEET))
     settings = holder(**typed_options(own, holder, [*_names(holder), *of_reading]))
     return settings, ReadOptions(matrix, sheet, **read(ReadOptions, ["combine"]))
 

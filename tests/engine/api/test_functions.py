@@ -55,6 +55,7 @@ def test_every_form_of_the_data_gives_the_same_answers(result, tmp_path):
         (None, sheet["status"][::-1]),
         (sheet, sheet["status"]),
         (None, sheet["status"].to_numpy()),
+        (None, sheet["status"].tolist()),
     ):
         found = confomics.analyse(matrix, samples, outcome=outcome, confidence=0.9)
         pd.testing.assert_frame_equal(found.predictions, result.predictions)
@@ -76,6 +77,15 @@ def test_the_results_are_those_of_the_command_line(outcome, tmp_path):
     pd.testing.assert_frame_equal(found.predictions, expected, check_dtype=False, rtol=1e-4)
     summary = json.loads((tmp_path / "command" / "summary.json").read_text())
     assert all(found.summary[key] == summary[key] for key in ("cohorts", "settings", "model_id"))
+
+
+def test_files_are_read_with_the_words_of_the_command_line(tmp_path):
+    matrix, sheet = frames()
+    matrix.to_csv(tmp_path / "matrix.txt", sep=";", decimal=",")
+    sheet.reset_index()[["status", "sample"]].to_csv(tmp_path / "sheet.txt", sep="|", index=False)
+    words = {"separator": "semicolon", "decimal": "comma", "samples_separator": "bar", "annotation": "gene9"}
+    found = confomics.analyse(tmp_path / "matrix.txt", tmp_path / "sheet.txt", outcome="status", **words)
+    assert found.model.features == tuple(matrix.columns.drop("gene9"))
 
 
 def test_only_a_pdf_needs_qt(tmp_path):
