@@ -59,6 +59,6 @@ def _tested(
     ranks = np.array([patient_means(mid_ranks(one), patients) for one in (gained, truth)], np.float64)
     if not ranks.std(axis=1).all():
         return count, math.nan, explained, 1.0
-    correlation = float(np.corrcoef(ranks)[0, 1])
+    correlation = float(np.asarray(np.corrcoef(ranks))[0, 1])
     normal = math.atanh(np.clip(correlation, -0.999999, 0.999999)) * math.sqrt((count - 3) / 1.06) / inflation
     return count, correlation, explained, math.erfc(normal / math.sqrt(2)) / 2

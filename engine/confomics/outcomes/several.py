@@ -289,11 +289,12 @@ class Several(Number):
         lower, upper = self.bounds(evidence, np.where(self.together, radius, np.inf), withheld)
         inside, measured = (lower <= truth) & (truth <= upper), ~np.isnan(truth)
         may_be_best = (kept(evidence.best_p, self.strict(level)) | withheld[:, None]) & self.together
+        known = np.asarray(measured.any(axis=1))
         return SeveralAnswers(
             np.where(withheld, "withheld", "interval"),
             evidence.plain.clip(lower, upper),
-            measured.any(axis=1),
-            measured.any(axis=1) & (inside == measured).all(axis=1),
+            known,
+            known & (inside == measured).all(axis=1),
             None,
             lower,
             upper,

@@ -198,7 +198,7 @@ def _running_coverage(history: History) -> list[Block]:
     ends = evenly(len(known), 100)
     shares = [coverage_so_far(history, known[: end + 1]) for end in ends]
     x, (value, low, high) = known[ends] + 1.0, np.array([(one.value, one.low, one.high) for one in shares]).T
-    recent = _running_mean(answers.covered[known])[_RECENT - 1 :]
+    recent = _running_mean(answers.covered[known].astype(float))[_RECENT - 1 :]
     layers: list[Layer] = [
         Band(x, low, high, "accent"),
         Rule(level, "muted", f"Level {percent(level)}", lying=True),

@@ -42,5 +42,5 @@ def entered(project: Project, model_id: int | None, run: T, name: str) -> T:
                 history = remember(history, model, project.run(made.id), made.name)[0]
     history, answered = remember(history, model, run, name)
     title = entry.name if entry else project.entry(model_id).name
-    project.add("history", history, title, instead_of=entry and entry.id, model_id=model_id)
+    project.add("history", history, title, instead_of=entry.id if entry else None, model_id=model_id)
     return answered

@@ -37,7 +37,7 @@ def remember(history: History | None, model: Model, run: R, name: str = "") -> t
             continue
         stream = stream_of(model, run, cohort, name or run.provenance.dataset_name)
         # A file has no order unless it is dated, and one that is sorted by class would look like a drift.
-        order = np.argsort(stream.keys)
+        order: Ints = np.argsort(stream.keys)
         if dated := by_date(cohort.samples, cohort.annotations, None, order):
             stream, order = replace(stream, dates=cohort.annotations[dated[0]]), dated[1]
         before = len(history.stream) if history else 0

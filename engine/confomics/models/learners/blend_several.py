@@ -32,7 +32,8 @@ def fit_several(background: Background, target: SeveralTarget) -> SeveralFit:
     standard, progress = background.inputs.standard, background.inputs.progress
     bases = [background.rivals(penalty)[0] for penalty in _PENALTIES]
     known = (target.values - target.centres) / target.deviations
-    columns, slopes = np.zeros(0, np.int64), np.zeros((0, known.shape[1]))
+    columns: Ints = np.zeros(0, np.int64)
+    slopes: Floats = np.zeros((0, known.shape[1]))
     for _ in range(_SCREENINGS):
         progress.check()
         columns, slopes = _lines(bases[1], background.inputs.usable, known, columns, slopes)

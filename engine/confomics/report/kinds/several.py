@@ -101,7 +101,7 @@ class SeveralView(NumberView):
     @cached
     def best_held(self) -> Share:
         best = self.answers.is_best
-        return self.share((best & self.answers.may_be_best).any(axis=1), best.any(axis=1))
+        return self.share((best & self.answers.may_be_best).sum(axis=1) > 0, best.sum(axis=1) > 0)
 
     @property
     def tests(self) -> list[Predictable]:
@@ -254,7 +254,7 @@ class SeveralView(NumberView):
     def _table(self, title: str, shown: list[int]) -> Table:
         tests, answered = [self.tests[at] for at in shown], ~self.cohort.withheld | self.cohort.withheld.all()
         together, alone = (
-            np.median((upper - lower)[np.ix_(answered, shown)], axis=0)
+            np.median((upper - lower)[answered][:, shown], axis=0)
             for lower, upper in (self.bounds, self.alone)
         )
         columns = [
@@ -335,7 +335,7 @@ class SeveralView(NumberView):
 
     def truth_sentence(self, at: int) -> str:
         measured, inside = np.count_nonzero(~np.isnan(self.cohort.truth[at])), self.answers.inside[at].sum()
-        text = f"{inside:,} of the {counted(measured, 'measured value')} lie inside their intervals."
+        text = f"{inside:,} of the {counted(int(measured), 'measured value')} lie inside their intervals."
         if not (best := self.answers.is_best[at]).any():
             return text
         held = "holds" if (best & self.answers.may_be_best[at]).any() else "misses"
