@@ -133,7 +133,10 @@ class FitStep(Step):
         self.options = {name: control_for(option, hints[name]) for name, option in declared.items()}
         for name, control in self.options.items():
             control.choose(getattr(self._spec, name))
-            form.add(declared[name], control)
+            if name == "fixed_panel" and self._model.content.spec.own_scores:  # The guarantee waits for it.
+                self._rest.add("never_saw", control)
+            else:
+                form.add(declared[name], control)
         return Fold("Advanced", Card("", form))
 
     def _column_matches(self, loaded: Loaded) -> Form:
