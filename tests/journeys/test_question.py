@@ -103,10 +103,13 @@ def test_picks_are_asked_for_a_class_or_a_side_of_the_threshold_and_come_back(us
             clinical.threshold.setText("28")
         settle()
         user.press("Next")
+        user.page.review.advanced.controls["method"].choose("inductive")
+        settle()
         spec = user.run().requested
         assert (spec.pick, spec.pick_error) == (pick, 0.2)
         user.press("Change settings")
-        assert user.run().requested == spec
+        assert user.page.confidence.clinical.fields()["pick"] == pick
+        user.press("Close")
 
 
 def test_a_level_for_a_class_does_not_outlast_the_class(user, cohort):
