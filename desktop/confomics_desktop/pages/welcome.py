@@ -14,7 +14,7 @@ from confomics_desktop.widgets.layouts import STRETCH, add, clear, column, holde
 from confomics_desktop.widgets.text import ElidedLabel, Label, tooltip
 
 _RECENT_SHOWN = 4
-_EXAMPLES_IN_A_ROW = 4
+_EXAMPLES_IN_A_ROW = 3
 
 
 class WelcomePage(QWidget):
@@ -34,7 +34,7 @@ class WelcomePage(QWidget):
         start = row(self._drop_zone(), self._recent_panel, spacing=20)
         heading = Label("Or try an example", "heading")
         self.setLayout(
-            column(scrolling(16, self._masthead(), 10, start, 10, heading, self._examples(), widest=1000))
+            column(scrolling(self._masthead(), 4, start, 4, heading, self._examples(), widest=1000))
         )
 
     def list_recent(self, open_now: Path | None) -> None:
@@ -73,7 +73,7 @@ class WelcomePage(QWidget):
         zone.setLayout(
             column(STRETCH, sign, title, kinds, 8, choices, 4, private, STRETCH, margins=(20,) * 4)
         )
-        zone.setMinimumHeight(270)
+        zone.setMinimumHeight(230)
         return zone
 
     def _examples(self) -> QLayout:
@@ -83,7 +83,7 @@ class WelcomePage(QWidget):
             words = column(
                 Label(example.title, "strong"), Label(example.description, "muted"), STRETCH, spacing=4
             )
-            words.setContentsMargins(14, 12, 14, 12)
+            words.setContentsMargins(14, 10, 14, 10)
             tile = Tile(example.title, words, partial(self.example_chosen.emit, example))
             tile.setAccessibleDescription(example.description)
             grid.addWidget(tile, *divmod(position, _EXAMPLES_IN_A_ROW))

@@ -89,6 +89,8 @@ class ReviewStep(Step):
         ):
             self.changed.emit()
         findings = checked.findings if plan else ()
+        if any(each.code == "too-few-samples" for each in findings):  # Then every class is too small as well.
+            findings = tuple(each for each in findings if each.code != "small-classes")
         self.warnings.set_findings(each for each in findings if each.severity != "info")
         self.notes.set_findings(each for each in findings if each.severity == "info")
         self._heading.setText("Recommended method" if self.advanced.untouched else "Your method")
