@@ -20,12 +20,10 @@ class NumberBlend:
 
     def left_out_residuals(self, guide: Target, aims: Floats) -> Floats:
         penalties = [self._recipe.settings["penalty_for_numbers"]]
-        return self._best(
-            guide, penalties, self._recipe.optional("sparse_evidence_in_refits")
-        ).left_out_residuals(aims)
+        return self._best(guide, penalties, banded=True).left_out_residuals(aims)
 
     def fit(self, target: Target) -> Learned:
-        line = self._best(target, self._recipe.series("penalty"), self._recipe.optional("sparse_evidence"))
+        line = self._best(target, self._recipe.series("penalty"), banded=False)
         slopes, smooth = line.solve(target.aims)
         return self._learned(line.base, line.columns, LinearFit(slopes, smooth.intercept), smooth.weights)
 
@@ -46,8 +44,9 @@ class NumberBlend:
         fitted, reads = assembled(base, columns, line, weights)
         return Learned(fitted, reads, columns if len(columns) < len(self._inputs.usable) else None)
 
-    def _best(self, target: Target, penalties: list[float], evidence: float) -> Line:
+    def _best(self, target: Target, penalties: list[float], banded: bool) -> Line:
         aims = target.aims
+        evidence = self._recipe.optional("sparse_evidence_in_refits" if banded else "sparse_evidence")
         bases = [self._background.best(one, aims) for one in self._inputs.progress.quiet().over(penalties)]
         lines = [self._screened(base, target) for base in bases]
         best = lines[0] if len(lines) == 1 else min(lines, key=lambda line: line.error(aims))
@@ -58,7 +57,9 @@ class NumberBlend:
             return best
         if not (sparse := self._sparse(bases, aims, evidence, error)):
             return best
-        return min(best, self._screened(sparse.base, target, sparse), key=lambda line: line.error(aims))
+        if banded:  # Bands hide small effects from the search.
+            sparse = self._screened(sparse.base, target, sparse)
+        return min(best, sparse, key=lambda line: line.error(aims))
 
     def _sparse(self, bases: list[Base], aims: Floats, evidence: float, rival: float) -> Line | None:
         """A few features, hardly shrunk, if their gain over the kernel is `evidence` times their price.
