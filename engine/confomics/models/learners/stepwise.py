@@ -13,7 +13,7 @@ _LEAST_ROOM = 1e-4  # A feature of which the others leave less than this share i
 _NOTHING = 1e-10
 _ROWS_PER_FEATURE = 4
 _FEWEST_PICKS_A_PASS = 4
-_PACE = 0.4  # What the picks to come may gain on average, as a share of the last.
+_PACE = 0.4  # What the picks to come may gain on average, as a share of this pass's best.
 
 
 def stepwise(inputs: Inputs, values: Floats, error: float) -> Ints:
@@ -36,17 +36,15 @@ def stepwise(inputs: Inputs, values: Floats, error: float) -> Ints:
         fresh = largest(pull, recipe.whole("sparse_candidates"))
         pool = np.array(list(dict.fromkeys([*chosen.tolist(), *fresh.tolist()])))
         design = np.vstack([standard.take(pool, axis=1).T, aim])
-        table = _Table(design @ design.T / size, len(chosen))
+        table, pace = _Table(design @ design.T / size, len(chosen)), 0.0
         for _ in range(max(_FEWEST_PICKS_A_PASS, len(chosen) // 2)):
             if table.count >= most or not (gain := table.step()):
                 break
+            pace = max(pace, _PACE * gain)  # Late picks gain little, since the candidates grow stale.
             worth = -size * math.log(table.unexplained) - price[table.count]
             if worth > best_worth + 1e-6:
                 best, best_worth = pool[table.inside & (table.unexplained < goal)], worth
-            if (
-                worth < best_worth - patience
-                or table.unexplained - _PACE * gain * (most - table.count) > goal
-            ):
+            if worth < best_worth - patience or table.unexplained - pace * (most - table.count) > goal:
                 return best
         if np.array_equal(pool[table.inside], chosen):
             break
