@@ -86,7 +86,7 @@ def contenders(classes):
 
 
 def with_best_peers(found):
-    """The one peer that is best on average under each guarantee, and the best for each cohort in hindsight."""
+    """The peer that is best on average under each guarantee, and the best for each cohort in hindsight."""
     peers = [name for name in next(iter(found.values())) if name.startswith(("crepes", "MAPIE"))]
     groups = [[name for name in peers if ("each class" in name) == each] for each in (False, True)]
 

@@ -81,5 +81,8 @@ if __name__ == "__main__":
     keys = ("blend", "linear", "xgboost", PEER)
     print(f"| Cohort | {' | '.join(keys)} |\n|{' --- |' * (len(keys) + 1)}")
     for name in SURVIVAL:
-        cells = (f"{index:.3f} ({seconds:.1f} s)" for index, seconds in tenfold(Path(sys.argv[1]), name, keys).values())
+        cells = (
+            f"{index:.3f} ({seconds:.1f} s)"
+            for index, seconds in tenfold(Path(sys.argv[1]), name, keys).values()
+        )
         print(f"| {name} | {' | '.join(cells)} |", flush=True)

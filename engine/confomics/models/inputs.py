@@ -26,7 +26,9 @@ class Inputs:
     def keep(self, columns: Ints) -> "Inputs":
         block = None if self.block is None else self.block[columns]
         standard = self.standard.take(columns, axis=1)
-        return Inputs(standard, self.deviations[columns], block, self.recipe, self.progress, self.means[columns])
+        return Inputs(
+            standard, self.deviations[columns], block, self.recipe, self.progress, self.means[columns]
+        )
 
     def take(self, rows: Bools) -> "Inputs":
         return replace(self, standard=self.standard[rows])
