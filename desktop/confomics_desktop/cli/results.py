@@ -14,10 +14,12 @@ from confomics import (
     findings_at,
     load_dataset,
     load_model,
+    model_claim,
     patient_data_path,
     replacing_together,
     require_writable,
     save_model,
+    shareable,
 )
 from confomics_desktop.cli.data_options import add_data_options, read_options
 
@@ -102,3 +104,5 @@ def write_results(
         terminal.say(
             f"{PATIENT_DATA_FILE} holds your patients' measurements: hand on {MODEL_FILE} without it."
         )
+    if model and (alone := model_claim(shareable(model))) != model_claim(model):
+        terminal.say(f"{MODEL_FILE} by itself: {alone.text}")

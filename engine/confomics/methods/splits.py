@@ -61,8 +61,12 @@ class Roster:
 
     def suited_to(self, outcome: Outcome) -> "Roster":
         if (share := outcome.blind_share(self.level, len(self.drawn))) is None:
-            return replace(self, per_class=outcome.guarantee == "per-class")
-        return replace(self, per_class=False, calibration_share=max(share, self.calibration_share))
+            per_class = outcome.guarantee == "per-class"
+            # Where classes share a pool, each needs every calibration patient that it can get.
+            return replace(self, per_class=per_class, snug=self.snug and (per_class or not outcome.classes))
+        return replace(
+            self, per_class=False, snug=False, calibration_share=max(share, self.calibration_share)
+        )
 
     def final_random(self) -> np.random.Generator:
         return np.random.default_rng([self.seed, 2])

@@ -64,6 +64,11 @@ class Coding:
             says: list[bool | None] = [spelling_key(text) in wanted for text in values]
         else:
             says = [_says_event(text, column) for text in values]
+        if says and not any(says) and None not in says:
+            message = f"“{column}” holds only {listing(values)}, so nobody had the event."
+            raise Refusal(
+                "single-class", message, "Choose another column, or another value.", ("event", "event_value")
+            )
         if None in says or not any(says):
             raise Refusal(
                 "which-event",
@@ -78,7 +83,7 @@ class Coding:
     def read(self, cells: Sequence[str], column: str) -> Floats:
         """1, 0 or NaN. Another sheet may have its own words, if they leave no doubt and contradict none."""
         known = {spelling_key(text): text in self.events for text in (*self.events, *self.censored)}
-        values = set(cells) - {"", *unknown_codes(cells)}
+        values = set(cells) - ({"", *unknown_codes(cells)} - set(self.censored))
         says: dict[str, bool | None] = {text: known.get(spelling_key(text)) for text in values}
         if new := sorted(text for text in values if says[text] is None):
             plain = {text: _says_event(text, column) for text in values}
@@ -121,6 +126,11 @@ def read_times(dataset: Dataset, question: Question) -> tuple[Floats, Bools]:
     elif as_days(ends) is not None:
         message = f"“{question.outcome}” holds dates, which give a time only with the start of follow-up."
         raise Refusal("bad-setting", message, "Choose the column with the start date.", ("start",))
+    elif beyond := sorted({text for text in ends if text.startswith((">", "≥")) or text.endswith("+")}):
+        message = f"“{question.outcome}” holds {listing(beyond)}, which is no plain time."
+        raise Refusal(
+            "not-a-number", message, "Write the number alone, and mark the patient as without the event."
+        )
     else:
         times = numbers(ends, dataset.samples, question.outcome)
     return times, np.array([text is not None for text in meant], bool)

@@ -84,6 +84,11 @@ class Outcome(ABC):
     ignores: ClassVar[frozenset[str]] = frozenset()  # Other kinds' options that are harmless here.
     one_fit_only: ClassVar[bool] = False  # It has no cross-conformal form.
 
+    # The remedy, and the options that it means.
+    for_a_rare_class: ClassVar[tuple[str, tuple[str, ...]]] = (
+        "Add patients, merge it with another class, or exclude it.",
+        ("merged", "excluded"),
+    )
     by_rising_score: ClassVar[tuple[int, int]] = (0, 1)  # Of two classes, with one raw output between them.
 
     classes: tuple[str, ...] = ()  # The labels that a region can hold, if any.

@@ -54,6 +54,7 @@ class Survival(Classes):
         {"event", "event_value", "horizon", "start", "last_seen", "censoring_weights", "class_levels"}
     )
     ignores: ClassVar[frozenset[str]] = frozenset()
+    for_a_rare_class: ClassVar = ("Add patients, or choose another horizon.", ("horizon",))
     by_rising_score: ClassVar[tuple[int, int]] = (EVENT_FREE, EVENT)
 
     coding: Coding = Coding()
@@ -90,9 +91,13 @@ class Survival(Classes):
             message = "A time to an event needs the column that says whether the event happened."
             raise Refusal("bad-setting", message, "Choose it.", ("event",))
         coding = Coding.of(dataset.annotations[question.event], question.event, question.event_value)
-        ended = coding.read(dataset.annotations[question.event], question.event)[rows]
         times, eligible = read_times(dataset, question)
-        times, eligible = times[rows], eligible[rows]
+        times, eligible, cells = times[rows], eligible[rows], take(dataset.annotations[question.event], rows)
+        if not coding.censored and any(
+            time >= 0 and not cell for time, cell in zip(times, cells, strict=True)
+        ):
+            coding = _with_blanks_censored(coding, question)
+        ended = coding.read(cells, question.event)
         findings = _unusable(
             times[eligible], ended[eligible], take(dataset.samples, rows[eligible]), question
         )
@@ -139,7 +144,8 @@ class Survival(Classes):
     def read(self, dataset: Dataset, question: Question) -> Truth:
         times, eligible = read_times(dataset, question)
         column = question.event or ""
-        ended = self.coding.read(dataset.annotations.get(column, ("",) * len(times)), column)
+        cells = dataset.annotations.get(column)
+        ended = self.coding.read(cells, column) if cells else np.full(len(times), np.nan)
         observed = np.where(
             ((times >= 0) & ~np.isnan(ended))[:, None], np.column_stack([times, ended]), np.nan
         )
@@ -345,6 +351,15 @@ class Survival(Classes):
     @property
     def citations(self) -> tuple[str, ...]:
         return ()
+
+
+def _with_blanks_censored(coding: Coding, question: Question) -> Coding:
+    """Taken for unknown, the blanks of a column of ticks would leave only those who had the event."""
+    if not question.event_value:
+        message = f"“{question.event}” holds only {listing(coding.events)} and blanks."
+        remedy = "If a blank means that the event did not happen, confirm the event's value."
+        raise Refusal("which-event", message, remedy, ("event_value",))
+    return replace(coding, censored=("",))
 
 
 def _unusable(times: Floats, ended: Floats, samples: Sequence[str], question: Question) -> list[Finding]:

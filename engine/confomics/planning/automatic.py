@@ -72,9 +72,18 @@ def splits_for(study: Study, plan: Plan) -> Splits:
 def settled(
     outcome: Outcome, spec: AnalysisSpec, method: Method, roster: Roster, observed: Floats
 ) -> Outcome:
-    rows, needed = method.deciding(roster), method.patients_needed(spec.confidence, roster.folds)
-    pooled = spec.group is not None or spec.weighted
-    room = Room(observed[rows], roster.patients[rows], needed, method.everyone_calibrates, pooled)
+    # Classes are only counted, by a rule that allows for a new patient, if that is one more row.
+    counts_all = (
+        bool(outcome.classes) and len(roster.drawn) == len(roster.labelled) and not method.ranks_sites
+    )
+    rows = roster.labelled if counts_all else method.deciding(roster)
+    needed, pooled = (
+        method.patients_needed(spec.confidence, roster.folds),
+        spec.group is not None or spec.weighted,
+    )
+    room = Room(
+        observed[rows], roster.patients[rows], needed, counts_all or method.everyone_calibrates, pooled
+    )
     return outcome.settled(spec, room)
 
 

@@ -44,7 +44,12 @@ def refuse_what_no_panel_can(spec: AnalysisSpec) -> None:
             )
         return
     if spec.estimator is not None or spec.own_scores:
-        raise Refusal("bad-setting", "A panel has its own formula.", "Leave out your own model.", ("panel",))
+        raise Refusal(
+            "bad-setting",
+            "A panel has its own formula.",
+            "Ask for a panel, or for your own model.",
+            ("panel",),
+        )
     if wrong := [name for name, able in _POSSIBLE.items() if getattr(spec, name) not in able]:
         raise Refusal(
             "bad-setting",

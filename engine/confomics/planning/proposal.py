@@ -97,8 +97,7 @@ def _about_the_cohort(proposal: Proposal) -> list[Finding]:
     lonely = [name for name, size in zip(plan.classes, counts.class_patients, strict=True) if size < 3]
     if lonely and not proposal.model_findings:  # Those would name it too.
         message = f"Fewer than three patients have the class {listing(lonely)}, so some fits never see it."
-        remedy = "Add patients, merge it with another class, or exclude it."
-        findings.append(Finding("rare-class", "warning", message, remedy, ("merged", "excluded")))
+        findings.append(Finding("rare-class", "warning", message, *plan.outcome.for_a_rare_class))
     if left_out := sum(counts.left_out.values()):
         message = f"{counted(left_out, 'sample')} were left out. The results hold for patients like the rest."
         findings.append(Finding("samples-left-out", "info", message))

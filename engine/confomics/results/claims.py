@@ -89,7 +89,9 @@ def _claim(made: Run | Model, conditions: Conditions, level: float) -> Claim:
         return Claim("untested", f"For about {words} {caveat}")
     if doubts := conditions.in_state("untested"):
         reason = " ".join(doubt.text for doubt in doubts)
-        return Claim("untested", f"Not yet shown for these samples. {reason} The model is set for {words}")
+        return Claim(
+            "untested", f"Not yet shown for these samples. {reason} The model is set so that for {words}"
+        )
     return Claim(
         "guaranteed", f"For at least {words} One study can fall above or below that. {promise.note}".strip()
     )

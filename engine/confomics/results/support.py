@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from confomics.conformal.ranks import highest_level, patients_needed
 from confomics.findings import Finding, counted, listing, percent
 from confomics.methods import TRANSDUCTIVE
+from confomics.models.learners.panel import Panel
 from confomics.results.plan import Counts, Plan
 from confomics.study.spec import AnalysisSpec
 
@@ -50,7 +51,7 @@ def too_few_samples(plan: Plan, counts: Counts, level: float, evaluated: bool = 
     )
     if lacking:
         message += f" This method then needs {counted(cohort, 'patient')}: {shortfalls(lacking, cohort)}."
-    remedies = ["Add patients" if lacking else f"Run the analysis again at {percent(level)}"]
+    remedies = ["Add patients" if lacking else "Run the analysis again with more patients kept to calibrate"]
     if highest_level(min(sizes)) >= 0.5:
         remedies.append(f"read it at {percent(highest_level(min(sizes)))} or lower")
     if named:
@@ -61,6 +62,7 @@ def too_few_samples(plan: Plan, counts: Counts, level: float, evaluated: bool = 
         TRANSDUCTIVE.patients_needed(level, counts.folds) < cohort
         and lacking
         and plan.outcome.refit_cost(plan.learner)
+        and plan.learner is not Panel
     ):
         remedies.append("use the transductive method, which needs fewest")
     return Finding("too-few-samples", "warning", message, ", or ".join(remedies) + ".")
@@ -81,15 +83,27 @@ def small_classes(spec: AnalysisSpec, plan: Plan, counts: Counts) -> list[Findin
     promise = plan.outcome.promise(spec, spec.confidence, counts.class_calibrating)
     levels = dict(promise.own_levels)
     short = [name for name in plan.classes if levels.get(name, 0) < spec.confidence]
-    if spec.guarantee != "auto" or promise.within or not short or not counts.calibrating_patients:
+    if (
+        spec.guarantee != "auto"
+        or spec.group
+        or promise.within
+        or not short
+        or not counts.calibrating_patients
+    ):
         return []
     message = f"{percent(spec.confidence)} holds overall, but not for each class."
     if lower := [f"“{name}” has {percent(levels[name])}" for name in short if name in levels]:
         message += f" Each gets the highest level that it supports: {', '.join(lower[:_MOST_NAMED])}."
     remedy = "Add patients, or choose a lower confidence level."
     if bare := [name for name in short if name not in levels]:
-        message += f" {listing(bare)} has no level of its own, and may be missed far more often."
+        message += f" There is no level for {listing(bare)}, which may be missed far more often."
         remedy = "Add patients, merge a small class with another, or leave it out."
+    if min(counts.class_patients) >= plan.method.patients_needed(spec.confidence, counts.folds):
+        return [
+            Finding(
+                "small-classes", "warning", message, "Ask for the guarantee for each class.", ("guarantee",)
+            )
+        ]
     return [Finding("small-classes", "warning", f"{message} {class_support(spec, plan, counts)}", remedy)]
 
 

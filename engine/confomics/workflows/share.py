@@ -37,7 +37,10 @@ def shareable(model: Model, progress: Progress = SILENT) -> Model:
         # It answers otherwise than the whole model, so it is another one.
         outdated = small_classes(model.spec, model.plan, model.counts)
         findings = [one for one in model.findings if one not in outdated]
-        findings += small_classes(model.spec, alone.plan, alone.counts)
+        remedy = "Adopt it on local labelled samples, with enough of each class."
+        findings += [
+            replace(one, remedy=remedy) for one in small_classes(model.spec, alone.plan, alone.counts)
+        ]
         model = replace(model, id=model_id(model.id, "alone"), findings=tuple(findings))
     predictor = alone.predictor
     held_out = predictor.held_out and alone.plan.outcome.shareable(predictor.held_out, model.spec)
@@ -111,10 +114,9 @@ def _split(model: Model, refitting: RefittingPredictor, progress: Progress) -> A
         folds=spec.folds,
         repeats=1,
         seed=spec.seed,
-        snug=True,
     )
     outcome = settled(model.plan.outcome, spec, INDUCTIVE, roster, observed)
-    roster = roster.suited_to(outcome)
+    roster = replace(roster, snug=True).suited_to(outcome)
     split = roster.hold_back(rows, roster.final_random())
     problem = Problem(
         refitting.values,

@@ -277,3 +277,11 @@ def test_the_whole_way_with_times_of_zero_and_empty_follow_up(cohort, tmp_path):
         os_event=new.annotations["died"],
     )
     assert summary_record(Reading(adopt(alone, local).run))["cohorts"]["labelled"]["c_index"]["value"] > 0.65
+
+
+def test_the_blanks_of_a_column_of_ticks_are_not_dropped(cohort):
+    data, days, died = cohort
+    data = annotated(data, days=days, relapse=np.where(died, "yes", ""))
+    with pytest.raises(Refusal, match="blank"):
+        observed(data, "days", event="relapse")
+    assert observed(data, "days", event="relapse", event_value=("yes",))[:, 1].tolist() == died.tolist()

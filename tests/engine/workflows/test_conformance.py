@@ -205,3 +205,19 @@ def test_the_automatic_scale_is_inside_the_proof(method, tail):
         return [annotated(one, y=np.exp(tail * np.array(one.annotations["y"], float))) for one in pair]
 
     assert conforms(draw, 60, method=method)
+
+
+def test_an_inductive_guarantee_that_is_chosen_from_the_class_sizes():
+    """The rarer class has about as many patients as its own guarantee needs."""
+
+    def draw(random):
+        return [cohort(random, size, 10, effect=0.6, shares=[0.8, 0.2]) for size in (38, 200)]
+
+    chosen = {
+        propose(
+            draw(np.random.default_rng(seed))[0], AnalysisSpec("y", confidence=LEVEL, method="inductive")
+        ).plan.outcome.guarantee
+        for seed in range(10)
+    }
+    assert chosen == {"overall", "per-class"}
+    assert conforms(draw, 80, method="inductive", learner="linear")
