@@ -50,12 +50,16 @@ class Adopted:
 def adopt(model: Model, dataset: Dataset, use: AdoptSpec = _USUAL, progress: Progress = SILENT) -> Adopted:
     progress.part(0, 0.05, "Matching features").report(0)
     site = local_site(model, dataset, use)
+    progress.check()
     study, encoding = site.study, _encoding(site)
     matching = encoding.match(study.dataset)
     fitter = _fitter(site, encoding, encoding.apply(matching, progress.quiet()), use)
+    progress.check()
     plan = _plan(site, encoding, fitter)
     problem = make_problem(study, plan, fitter.values)
+    progress.check()
     predictor = calibrated(problem, fitter.fit(site.split.aligning), [site.split.calibrating])
+    progress.check()
     evidence = _out_of_sample(site, fitter, problem, predictor, progress.part(0.05, 0.4, "Aligning"))
 
     rows, unknown = np.sort(study.labelled), np.sort(study.unlabelled)

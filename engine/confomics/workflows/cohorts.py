@@ -77,7 +77,9 @@ def screened_cohort(
         progress=progress.part(0.4, 1),
         any_mix=model.plan.outcome.guarantee == "per-class",
     )
+    progress.check()
     shift = shift and usual.with_leading(shift, tested)
+    progress.check()
     withheld = novelty <= data.reference.withholding_rate
     if jury := model.patient_data and model.patient_data.jury:
         withheld |= jury.overruled_by(data.matching, rows, model.encoding.treatments)
@@ -97,6 +99,7 @@ def screened_cohort(
         picking=_picking(data, rows, evidence),
     )
     cohort = replace(cohort, conditions=after_the_outcomes(cohort, model))
+    progress.check()
     return Answered(cohort, data, rows, tuple(_findings(cohort, data, rows)))
 
 
