@@ -190,7 +190,7 @@ def a_shortlist_adopted_on_samples_that_helped_to_choose_it(lab):
     return lab.model_against(adopted, lab.patients(FRESH, effect=0, genes=100))
 
 
-@trap(preselection, None, earned=False)
+@trap(preselection, None, earned=False, repeats=4)
 def a_shortlist_with_half_of_its_samples_held_out(lab):
     made = lab.analyse(shortlisted(lab, "classes", 100, 80), holdout_share=0.5)
     return lab.model_against(made, lab.patients(FRESH, effect=0, genes=100))
@@ -392,7 +392,7 @@ def a_follow_up_time(lab, names, codes):
     return lab.model_against(made, followed(lab, 2 * FRESH, ()))
 
 
-@trap(leaked_features, np.zeros(0, int), earned=True)
+@trap(leaked_features, np.zeros(0, int), earned=True, repeats=3)
 def a_follow_up_time_that_is_also_among_the_genes(lab):
     cohort, fresh = followed(lab, 100), followed(lab, 2 * FRESH, ())
     ended = np.where(cohort.columns["os_status"], cohort.columns["os_months"] * 30, 3000).round()
