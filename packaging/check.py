@@ -14,9 +14,10 @@ import check_debian
 import check_wheel
 import check_windows
 import toolchain
-from build import build
 from environment import say
 from system_packages import ensure_programs
+
+from build import build
 
 CHECKS = {
     "wheel": (None, check_wheel.check),

@@ -23,7 +23,9 @@ class KaplanMeier:
     @classmethod
     def of(cls, times: Floats, events: Bools) -> "KaplanMeier":
         distinct, place, leaving = np.unique(times, return_inverse=True, return_counts=True)
-        return cls(distinct, leaving[::-1].cumsum()[::-1] * 1.0, np.bincount(place, events, len(distinct)))
+        return cls(
+            distinct, leaving[::-1].cumsum()[::-1] * 1.0, np.bincount(place, events, len(distinct)) * 1.0
+        )
 
     @property
     def surviving(self) -> Floats:

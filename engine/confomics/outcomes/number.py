@@ -215,7 +215,7 @@ class Number(Outcome):
         ranks = [patient_means(mid_ranks(one), patients) for one in (ours - usual, truth)]
         if not all(one.std() for one in ranks):
             return 1.0, "not shown"
-        correlation, freedom = float(np.corrcoef(np.array(ranks, np.float64))[0, 1]), len(ranks[0]) - 2
+        correlation, freedom = float(np.ravel(np.corrcoef(np.array(ranks, np.float64)))[1]), len(ranks[0]) - 2
         p_value = float(stdtr(freedom, -correlation * math.sqrt(freedom / max(1e-12, 1 - correlation**2))))
         if p_value > _BETTER_THAN_CHANCE:
             return p_value, "not shown"

@@ -152,7 +152,7 @@ class Several(Number):
         if self.apart:
             message = (
                 f"{listing([self.names[at] for at in self.apart])} was measured too seldom to be part of the "
-                "joint intervals and of the best set, and gets only an interval of its own."
+                "joint intervals, so it gets only an interval of its own, and is never ruled out as the best."
             )
             findings.append(Finding("outcomes-apart", "warning", message, "Measure it in more samples."))
         if patients_needed(self.level) <= _MOST_CALIBRATE * samples < needed:
@@ -288,7 +288,7 @@ class Several(Number):
         radius = evidence.radii[:, [evidence.levels.index(level)]] * evidence.spreads
         lower, upper = self.bounds(evidence, np.where(self.together, radius, np.inf), withheld)
         inside, measured = (lower <= truth) & (truth <= upper), ~np.isnan(truth)
-        may_be_best = (kept(evidence.best_p, self.strict(level)) | withheld[:, None]) & self.together
+        may_be_best = (kept(evidence.best_p, self.strict(level)) | withheld[:, None]) | ~self.together
         known = np.asarray(measured.any(axis=1))
         return SeveralAnswers(
             np.where(withheld, "withheld", "interval"),

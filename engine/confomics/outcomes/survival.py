@@ -34,7 +34,7 @@ EVENT, EVENT_FREE, LOST = range(3)
 _RISK, _EARLINESS, _WEIGHT = range(3)  # The columns of a score.
 _SHORTEST = 1e-300  # Stands for a time of zero on the log scale.
 _MOST_NEGATIVE = 0.05
-_RAREST_CLASS = 0.2  # The share of the patients that a split reckons with.
+_RAREST_CLASS = 0.15  # The share of the patients that a split reckons with.
 _LEAST_FOLLOWED = 0.05  # Keeps a censoring weight within twenty.
 
 
@@ -155,7 +155,8 @@ class Survival(Classes):
 
     def tally(self, observed: Floats) -> str:
         early, free, lost = np.bincount(self.strata(observed), minlength=3)
-        return f"By {self.when}, {early:,} had the event, {free:,} were free of it, and {lost:,} were lost."
+        had = f"{counted(int(early), 'sample')} had the event"
+        return f"By {self.when}, {had}, {free:,} were free of it, and {lost:,} were lost."
 
     def kaplan_meier_risk(self, observed: Floats) -> float:
         return 1 - float(KaplanMeier.of(observed[:, 0], observed[:, 1] > 0).after(self.horizon))
@@ -195,8 +196,8 @@ class Survival(Classes):
     def risk_scores(self, risks: Floats, observed: Floats) -> Floats:
         """Under proportional hazards a time shrinks as the risk grows, so their product is comparable."""
         (times, events), risks = observed.T, risks.astype(np.float32)
-        # The slack keeps an exact tie on the right side of its bound, whatever rounding does.
-        columns = [risks, 1e-6 - risks - np.log(np.maximum(times, _SHORTEST))]
+        # Rounding up costs under 1% of the bound. Exact scores, paired with the risks, would give the times.
+        columns = [risks, np.ceil(100 * (1e-6 - risks - np.log(np.maximum(times, _SHORTEST)))) / 100]
         if self.censoring_weights:
             followed = KaplanMeier.of(times, events == 0).before(np.minimum(times, self.horizon))
             columns.append((1 / np.maximum(followed, _LEAST_FOLLOWED)).round(2))

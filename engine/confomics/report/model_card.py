@@ -33,7 +33,7 @@ _UNITS = {
     "rank": "Any, for every feature of the training file",
 }
 _TAKEN_AS = {
-    "none": "They are",
+    "none": "Unchanged",
     "log": "log₂(1 + x)",
     "log-cpm": "log₂(1 + counts per million)",
     "rank": "Ranks within the sample",
@@ -102,7 +102,8 @@ def _what_it_holds(model: Model) -> str:
     if model.patient_data is None:
         return (
             "This model holds weights, figures for the cohort as a whole and calibration scores, and no "
-            "patient's measurements or id. That does not make it anonymous."
+            "patient's measurements or id. That does not make it anonymous: with a patient's measurements, "
+            "one could find their score and its class."
         )
     alone = model.patient_data.alone
     differs = alone and alone.figures is not model.figures

@@ -98,7 +98,7 @@ def patient_numbers(dataset: Dataset, column: str | None) -> Ints:
 
 def without_values(dataset: Dataset) -> Bools:
     values = dataset.values
-    empty = np.isnan(values[:, :: max(1, values.shape[1] // 200)]).all(axis=1)
+    empty = np.asarray(np.isnan(values[:, :: max(1, values.shape[1] // 200)]).all(axis=1))
     empty[empty] = np.isnan(values[empty]).all(axis=1)
     return empty
 

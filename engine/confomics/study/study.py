@@ -199,8 +199,12 @@ def _refuse_bad_roles(dataset: Dataset, spec: AnalysisSpec) -> None:
             raise Refusal(
                 "outcome-used-twice",
                 f"“{column}” is the outcome, so it cannot also be the patient, site, group or a feature.",
-                "Choose another column for that role. For a guarantee in each class, choose per-class.",
+                "Choose another column for that role. Classes can each have the guarantee without it.",
             )
+    for name, selection in (("subset", spec.subset), ("holdout", spec.holdout)):
+        if selection and selection.column == spec.event:
+            message = f"Patients cannot be chosen by “{spec.event}”, which is not known at the start."
+            raise Refusal("outcome-used-twice", message, "Choose another column.", (name,))
     if not dataset.features and not spec.covariates:
         raise Refusal("no-features", f"“{dataset.name}” has no measurements.", "Load a matrix of features.")
     unknown = set(spec.not_batches) - batch_names(dataset) if spec.not_batches else ()

@@ -8,7 +8,7 @@ import numpy as np
 from confomics.arrays import Bools, Floats, Ints, places
 from confomics.data.dataset import take, take_columns
 from confomics.data.pca import principal_components
-from confomics.findings import Finding, listing
+from confomics.findings import Finding, Severity, listing
 from confomics.methods.calibrated import CalibratedPredictor
 from confomics.methods.method import Repeat
 from confomics.outcomes.evidence import Evidence, gathered, offered_levels
@@ -40,7 +40,7 @@ def evidence_for(data: Intake, rows: Ints, progress: Progress) -> Evidence:
     outcome, levels = data.model.plan.outcome, offered_levels(data.spec.confidence)
     parts = [
         (own, part.model.predictor.evidence(outcome, data.values, own, data.samples.groups, levels, progress))
-        for part, own in data.parts(rows)
+        for part, own in data.parts(rows, answering=True)
     ]
     return gathered(parts, rows)
 
@@ -195,20 +195,29 @@ def _same_population(name: CohortName, shift: Comparison | None) -> Condition:
     return failed(Finding("unlabelled-differ", "warning", message, remedy))
 
 
+def _within_chance(withheld: Bools, rate: float) -> bool:
+    """Some ordinary samples are always withheld. In a small batch, even one is worth a warning."""
+    expected = rate * len(withheld)
+    return len(withheld) >= _FEWEST_TO_CLEAR and withheld.sum() <= expected + 3 * np.sqrt(expected)
+
+
 def _findings(cohort: Cohort, data: Intake, rows: Ints) -> list[Finding]:
     findings = []
 
-    def note(code: str, among: Bools, what: str, remedy: str, *settings: str) -> None:
+    def note(
+        code: str, among: Bools, what: str, remedy: str, *settings: str, severity: Severity = "warning"
+    ) -> None:
         if among.any():
             names = listing(take(cohort.samples, np.flatnonzero(among)))
             message = f"{among.sum():,} of the {len(among):,} {cohort.name} samples {what}: {names}."
-            findings.append(Finding(code, "warning", message, remedy, settings))
+            findings.append(Finding(code, severity, message, remedy, settings))
 
     note(
         "samples-withheld",
         cohort.withheld,
         "are unlike the training data, so get no answer",
         "Refer them to an expert.",
+        severity="info" if _within_chance(cohort.withheld, data.reference.withholding_rate) else "warning",
     )
     unseen = cohort.truth == UNSEEN_CLASS if data.model.plan.classes else np.zeros(len(rows), bool)
     labels = listing(sorted(set(take(cohort.truth_text, np.flatnonzero(unseen)))))

@@ -98,9 +98,13 @@ class Intake:
     def watched(self, rows: Ints) -> Matrix:
         return self.values[np.ix_(rows, self.reference.columns)]
 
-    def parts(self, rows: Ints) -> list[tuple["Intake", Ints]]:
-        """The rows by the omics blocks that they lack, the most numerous first."""
-        found = [(self.without(blocks), rows[among[rows]]) for blocks, among in self.block_gaps.items()]
+    def parts(self, rows: Ints, answering: bool = False) -> list[tuple["Intake", Ints]]:
+        """The rows by the omics blocks that they lack, the most numerous first.
+
+        Those with a pool of their own are answered by the whole model, but judged on what they have.
+        """
+        gaps = self.block_gaps if answering else _by_pattern(self._lacking_blocks)
+        found = [(self.without(blocks), rows[among[rows]]) for blocks, among in gaps.items()]
         return sorted((part for part in found if len(part[1])), key=lambda part: -len(part[1]))
 
     def novelty(self, rows: Ints, progress: Progress = SILENT) -> Floats:
@@ -122,20 +126,22 @@ class Intake:
     @cached
     def block_gaps(self) -> dict[tuple[int, ...], Bools]:
         """The rows that lack each set of blocks. Those who have a pool of their own need no other model."""
+        model, gaps = self.model, self._lacking_blocks.copy()
+        if gaps.any():
+            gaps[in_own_pool(gaps, model.encoding, model.spec, model.groups)] = False
+        return _by_pattern(gaps)
+
+    @cached
+    def _lacking_blocks(self) -> Bools:
         model, spans = self.model, block_spans(self.model.encoding)
         gaps = np.zeros((len(self.values), len(spans)), bool)
         for at, span in enumerate(spans if len(spans) > 1 else ()):
             columns = columns_in(model.encoding, span)
             if self.present[columns].any():
                 gaps[:, at] = empty_columns(self.values[:, columns].T)
-        if not gaps.any():
-            return {(): np.ones(len(gaps), bool)}
-        gaps[empty_columns(self.values[:, model.encoding.kept < len(model.features)].T)] = False
-        gaps[in_own_pool(gaps, model.encoding, model.spec, model.groups)] = False
-        return {
-            tuple(np.flatnonzero(pattern).tolist()): (gaps == pattern).all(axis=1)
-            for pattern in np.unique(gaps, axis=0)
-        }
+        if gaps.any():
+            gaps[empty_columns(self.values[:, model.encoding.kept < len(model.features)].T)] = False
+        return gaps
 
     def without(self, blocks: tuple[int, ...]) -> "Intake":
         if not blocks:
@@ -187,6 +193,15 @@ class Intake:
         """All that a model without its patients' data can tell."""
         drawn = one_per_patient(rows, self.samples.patients, self.spec.seed)
         return self.model.patient_data is None and self.reference.too_alike(self.watched(drawn))
+
+
+def _by_pattern(gaps: Bools) -> dict[tuple[int, ...], Bools]:
+    if not gaps.any():
+        return {(): np.ones(len(gaps), bool)}
+    return {
+        tuple(np.flatnonzero(pattern).tolist()): (gaps == pattern).all(axis=1)
+        for pattern in np.unique(gaps, axis=0)
+    }
 
 
 def take_in(model: Model, dataset: Dataset, use: UseSpec = AS_IT_IS, progress: Progress = SILENT) -> Intake:

@@ -13,6 +13,7 @@ from confomics.study.spec import AnalysisSpec, Selection
 from confomics.workflows import example_data
 from confomics.workflows.adopt import adopt
 from confomics.workflows.analyse import analyse
+from confomics.workflows.monitor import monitor
 from confomics.workflows.predict import predict
 from tests.benchmarks.cohorts import THREE_OMICS
 from tests.simulated import codes, dataset, read
@@ -124,3 +125,11 @@ def test_breast_patients_without_protein_get_single_answers(public_data, cohort,
     assert lacks.sum() == 70
     assert found.covered[lacks].mean() >= 0.85
     assert np.mean(found.kind[lacks] == "single") >= 0.85
+
+
+def test_a_run_of_patients_who_lack_a_block_is_no_drift():
+    data, spec, _ = example_data.omics()
+    model = analyse(data.take_samples(np.arange(130)), replace(spec, folds=2, confidence=0.8)).model
+    later = data.take_samples(np.arange(130, 180))
+    later.values[20:, -100:] = np.nan
+    assert model.spec.group == OMICS and not monitor(model, later).history.alarm
