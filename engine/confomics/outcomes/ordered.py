@@ -35,7 +35,7 @@ class Ordered(Classes):
                 "bad-setting",
                 f"“{question.outcome}” has the classes {listing(outcome.classes, 12)}, and the order names "
                 f"{listing(question.order, 12) or 'none'}.",
-                "Name each that the data have once, from the lowest to the highest, or merge or leave it out.",
+                "Name each of these once, from the lowest to the highest, or merge it or leave it out.",
                 ("order",),
             )
         return replace(outcome, classes=tuple(outcome.classes[place] for place in places)), findings

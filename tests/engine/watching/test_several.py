@@ -132,7 +132,7 @@ def test_a_rare_outcome_stands_apart_and_codes_are_gaps():
     run = analyse(data, replace(SPEC, further_outcomes=(), through="f")).run
     answers = read(run)
     assert run.plan.outcome.names == NAMES and {"outcomes-apart", "unknown-codes"} <= codes(run.findings)
-    assert np.isinf(answers.upper[:, 5]).all() and not answers.may_be_best[:, 5].any()
+    assert np.isinf(answers.upper[:, 5]).all() and answers.may_be_best[:, 5].all()
     assert np.isnan(run.cohorts[0].truth[:2, 4]).all() and np.isfinite(answers.upper[:, :5]).all()
 
 
