@@ -17,7 +17,7 @@ import toolchain
 from environment import say
 from system_packages import ensure_programs
 
-from build import build
+from build import build  # isort: skip  (A folder of that name would move it.)
 
 CHECKS = {
     "wheel": (None, check_wheel.check),
