@@ -118,6 +118,7 @@ def _outcomes_and_sites(_: Path) -> None:
     local = replace(local, values=2 * local.values + 5)
     for spec in (
         AnalysisSpec("response", confidence=0.8, prevalence=(("yes", 0.1),)),
+        AnalysisSpec("response", confidence=0.8, panel="5", folds=3),
         AnalysisSpec("grade", confidence=0.8, order=("G1", "G2", "G3")),
         AnalysisSpec("months", confidence=0.8, event="relapse", event_value=("yes",)),
     ):
