@@ -95,9 +95,13 @@ class Lack:
     def model(self) -> Model:
         whole, predictor = self.whole, self.whole.predictor
         reduced: Predictor
+        # A few lacking features hardly change what a score means, so its probability stays, as approximate.
+        held_out = None if self.blocks else predictor.held_out and replace(predictor.held_out, exact=False)
         if isinstance(predictor, RefittingPredictor):
             rows = self._as_new(predictor.values)
-            reduced = replace(predictor, plain=self._at_the_mean(predictor.plain), values=rows, held_out=None)
+            reduced = replace(
+                predictor, plain=self._at_the_mean(predictor.plain), values=rows, held_out=held_out
+            )
             reference = self._reference(rows, predictor.observed)
             return self._with(replace(whole, predictor=reduced, reference=reference))
         assert isinstance(predictor, CalibratedPredictor)
@@ -108,7 +112,7 @@ class Lack:
             reduced = self._calibrated(predictor, kept, rows)
         else:
             calibration = self._fallback.calibration if self._fallback else predictor.calibration
-            reduced = replace(self._fits(predictor), calibration=calibration, held_out=None)
+            reduced = replace(self._fits(predictor), calibration=calibration, held_out=held_out)
         if len(reduced.calibration.labels) < len(predictor.calibration.labels):
             counts = _recounted(whole, reduced.calibration)
             whole = replace(whole, counts=counts)
