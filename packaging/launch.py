@@ -5,6 +5,7 @@ python packaging/launch.py test [ARGUMENT]...   the tests, with pytest's argumen
 python packaging/launch.py benchmark [NAME]...  the benchmarks
 """
 
+import os
 import subprocess
 import sys
 
@@ -32,7 +33,10 @@ def main(arguments: list[str]) -> int:
     if arguments[:1] == ["test"]:
         set_up("test")
         workers = [] if arguments[1:] else ["--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile"]
-        return subprocess.call([str(python), "-m", "pytest", *workers, *arguments[1:]], cwd=ROOT)
+        # Each worker has a core already. Further threads would only wait for each other.
+        threads = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS") if workers else (), "1")
+        command = [str(python), "-m", "pytest", *workers, *arguments[1:]]
+        return subprocess.call(command, cwd=ROOT, env=os.environ | threads)
     if arguments[:1] == ["benchmark"]:
         set_up("test", "benchmark")
         return subprocess.call([str(python), "-m", "tests.benchmarks", *arguments[1:]], cwd=ROOT)
