@@ -72,10 +72,10 @@ def splits_for(study: Study, plan: Plan) -> Splits:
 def settled(
     outcome: Outcome, spec: AnalysisSpec, method: Method, roster: Roster, observed: Floats
 ) -> Outcome:
-    # Classes are only counted, by a rule that allows for a new patient, if that is one more row.
-    counts_all = (
-        bool(outcome.classes) and len(roster.drawn) == len(roster.labelled) and not method.ranks_sites
-    )
+    # Counting the patients who calibrate gives each class its guarantee sooner, which a panel needs. The
+    # price is that a class one patient short is hardly ever ruled out.
+    one_each = len(roster.drawn) == len(roster.labelled)
+    counts_all = bool(spec.panel and outcome.classes) and one_each and not method.ranks_sites
     rows = roster.labelled if counts_all else method.deciding(roster)
     needed, pooled = (
         method.patients_needed(spec.confidence, roster.folds),

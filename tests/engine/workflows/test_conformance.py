@@ -207,7 +207,7 @@ def test_the_automatic_scale_is_inside_the_proof(method, tail):
     assert conforms(draw, 60, method=method)
 
 
-def test_an_inductive_guarantee_that_is_chosen_from_the_class_sizes():
+def test_a_panel_s_guarantee_that_is_chosen_from_the_class_sizes():
     """The rarer class has about as many patients as its own guarantee needs."""
 
     def draw(random):
@@ -215,9 +215,9 @@ def test_an_inductive_guarantee_that_is_chosen_from_the_class_sizes():
 
     chosen = {
         propose(
-            draw(np.random.default_rng(seed))[0], AnalysisSpec("y", confidence=LEVEL, method="inductive")
+            draw(np.random.default_rng(seed))[0], AnalysisSpec("y", confidence=LEVEL, panel=5)
         ).plan.outcome.guarantee
         for seed in range(10)
     }
     assert chosen == {"overall", "per-class"}
-    assert conforms(draw, 80, method="inductive", learner="linear")
+    assert conforms(draw, 80, panel=5)
