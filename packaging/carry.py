@@ -18,7 +18,9 @@ METHODS = ("inductive", "cross", "transductive")
 def regions(run: Run) -> list[list[bool]]:
     cohort = run.cohort("new")
     assert cohort
-    return run.answers(cohort, run.spec.confidence).regions.tolist()
+    found = run.answers(cohort, run.spec.confidence).regions
+    assert found is not None
+    return found.tolist()
 
 
 def save(folder: Path) -> None:

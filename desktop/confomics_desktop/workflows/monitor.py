@@ -4,8 +4,17 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QPlainTextEdit
 
-from confomics import Entry, Finding, History, Progress, Project, history_entry, save_history
-from confomics.workflows.history import add_outcomes, record_cause
+from confomics import (
+    Entry,
+    Finding,
+    History,
+    Progress,
+    Project,
+    add_outcomes,
+    history_entry,
+    record_cause,
+    save_history,
+)
 from confomics_desktop.desk import Desk
 from confomics_desktop.widgets.dialogs import ask_open_paths
 from confomics_desktop.widgets.prompts import Prompt

@@ -142,7 +142,9 @@ class Classes(Outcome):
         # If one more patient would complete the only short class, a new patient of that class tips the
         # choice, and so is ranked within it.
         tips = room.calibrate and len(short) == 1 and sizes[short[0]] == room.needed - 1
-        return replace(overall, ranked_apart=short if tips else (), own_levels=True)
+        # By the margin, a small class that the model cannot learn would enter most regions.
+        score = "hinge" if question.score == AUTO else self.score
+        return replace(overall, ranked_apart=short if tips else (), own_levels=True, score=score)
 
     def among_its_own(self) -> Self:
         return replace(self, ranked_apart=()) if self.guarantee == "overall" else self
