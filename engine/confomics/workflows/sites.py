@@ -148,7 +148,8 @@ def _transfer(
         others = placed[np.isin(sites[placed], shown) & ~np.isin(patients[placed], patients[own])]
         return tried(others, problem.fit(own, progress).score(problem.values, others).plain)
 
-    merits = np.array([*in_parallel(fitted_at, shown.tolist(), progress), tried(placed, plain)])
+    by_site = in_parallel(fitted_at, shown.tolist(), progress, problem.most_fits_at_once)
+    merits = np.array([*by_site, tried(placed, plain)])
     named = merit(placed[:FEWEST_PATIENTS], plain[:FEWEST_PATIENTS])
     return Transfer(shown, named.name, named.chance, merits)
 
