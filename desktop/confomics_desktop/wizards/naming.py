@@ -17,7 +17,16 @@ from confomics_desktop.wording import qualified
 
 _MOST_PHRASES, _LONGEST_LIST = 3, 20
 _FIRST = ("holdout", "subset", "class_levels", "covariates")
-_UNNAMED = ("event", "event_value", "pick_error", "own_classes", "own_model_saw", "further_outcomes", "best")
+_UNNAMED = (
+    "order",
+    "event",
+    "event_value",
+    "pick_error",
+    "own_classes",
+    "own_model_saw",
+    "further_outcomes",
+    "best",
+)
 # Where the option's label would be a poor name. {} is the value in words.
 _PHRASES = {
     "holdout": "{} held out",

@@ -21,6 +21,7 @@ from confomics.models.recipe import numbered
 from confomics.models.targets import SurvivalTarget, Target
 
 SIZES = (1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 70, 100)
+_CLEAR_SIGNAL, _FEWEST_FOR_A_FAINT_SIGNAL = 0.5, 10  # A rank correlation, and a size.
 _LEAST_FREEDOM = 0.1
 _FEWEST_WITH_A_REFERENCE = 2
 _USUAL_REFERENCES = -1  # One for every five features, and at most three.
@@ -94,8 +95,10 @@ class Panel(Learner):
                 weights = Ridge(design, inner._penalty(design, known)).fit(known.aims).weights
                 outputs[at, held] = self.inputs.standard[np.ix_(tested, columns)] @ mixing @ weights
         # By ranks, which for classes is the AUC: a wider margin where all are right already is worth nothing.
-        ranks = outputs.argsort(axis=1).argsort(axis=1)
-        leads = (ranks * (target.aims - target.aims.mean(axis=0))).sum(axis=(1, 2)).clip(0)
+        ranks, aims = outputs.argsort(axis=1).argsort(axis=1), target.aims - target.aims.mean(axis=0)
+        leads = (ranks * aims).sum(axis=(1, 2)).clip(0)
+        if leads.max() < _CLEAR_SIGNAL * ranks.std() * aims.std() * aims.size:
+            leads[np.array(sizes) < min(_FEWEST_FOR_A_FAINT_SIGNAL, sizes[-1])] = -1  # Their lead is luck.
         return sizes[int(np.argmax(leads >= self.recipe.settings["enough"] * leads.max()))]
 
     def ranking(self, target: Target, count: int) -> Ints:

@@ -213,10 +213,9 @@ class SurvivalView(ClassView):
             answer = f"the event by {self.outcome.when} {doubt}, so the sample needs an expert."
         else:
             answer = f"the answer is {'the event' if event else 'no event'} by {self.outcome.when}."
-        until = f"{number(self.lower[at])} {self.outcome.unit}".strip()
-        return sentences(
-            answer, f"The patient will be free of it for at least {until}." if self.lower[at] else ""
-        )
+        time, unit = number(self.lower[at]), self.outcome.unit
+        until = f"for at least {time} {unit}" if unit else f"until time {time} at least"
+        return sentences(answer, f"The patient will be free of it {until}." if self.lower[at] else "")
 
     def sample_figures(self, at: int) -> list[KeyFigure]:
         return [
