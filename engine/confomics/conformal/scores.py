@@ -16,18 +16,21 @@ def hinge(probabilities: Floats) -> Floats:
 
 def margin(probabilities: Floats) -> Floats:
     """How far the best other class is ahead."""
-    ordered = np.sort(probabilities, axis=-1)
-    best, second = ordered[..., -1:], ordered[..., -2:-1]
-    return np.where(probabilities == best, second, best) - probabilities
+    return _best_other(probabilities) - probabilities
+
+
+def _best_other(values: Floats) -> Floats:
+    """For each class, the largest value among the others. NumPy is slow to sort a short last axis."""
+    best = second = np.full(values.shape[:-1], -np.inf, values.dtype)
+    for one in np.moveaxis(values, -1, 0):
+        best, second = np.maximum(best, one), np.maximum(second, np.minimum(best, one))
+    return np.where(values == best[..., None], second[..., None], best[..., None])
 
 
 def margin_odds(probabilities: Floats) -> Floats:
     """log((1 + margin) / (1 - margin)): the order is the same, and no scores tie at -1 or 1."""
     others = probabilities @ (1 - np.eye(probabilities.shape[-1]))
-    ordered, rests = np.sort(probabilities, axis=-1), np.sort(others, axis=-1)
-    leads = probabilities == ordered[..., -1:]
-    rival = np.where(leads, ordered[..., -2:-1], ordered[..., -1:])
-    rivals_others = np.where(leads, rests[..., 1:2], rests[..., :1])
+    rival, rivals_others = _best_other(probabilities), -_best_other(-others)
     return np.log(others + rival + 1e-300) - np.log(probabilities + rivals_others + 1e-300)
 
 

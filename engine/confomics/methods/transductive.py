@@ -90,7 +90,7 @@ class RefittingPredictor:
             len(observed),
             progress,
         )
-        return outcome.refits(bag).answer(len(observed), levels)
+        return outcome.refits(bag).answers(np.array([len(observed)]), levels)[0]
 
     def evidence(
         self,
@@ -196,14 +196,24 @@ def _leave_one_out(
     drawn, levels = roster.drawn, problem.levels
     place = dict(zip(problem.patients[drawn].tolist(), range(len(drawn)), strict=True))
 
-    def answer(row: int) -> Floats:
-        own = place[problem.patients[row]]
-        if drawn[own] == row:  # Leaving it out and adding it back gives the same bag for every such row.
-            return shared.answer(own, levels)
-        sample = problem.values[row : row + 1]
+    def together(own: Ints) -> Floats:
+        """Leaving a drawn row out and adding it back gives the same bag for every such row."""
+        return shared.answers(own, levels)
+
+    def apart(row: int) -> Floats:
+        sample, own = problem.values[row : row + 1], place[problem.patients[row]]
         return predictor.answer(problem.outcome, sample, problem.groups[row], levels, progress, own)
 
-    most = None if len(roster.answered) == len(drawn) else predictor.most_bags_at_once
-    return np.array(
-        in_parallel(answer, roster.answered.tolist(), progress, most if problem.values.size else 1)
+    # In the bag's own order, so that not even rounding depends on that of the file.
+    order, others = np.argsort(predictor.keys, kind="stable"), np.setdiff1d(roster.answered, drawn)
+    parts, share = (
+        [order[part] for part in blocks(len(order), shared.at_once)],
+        len(drawn) / len(roster.answered),
     )
+    found = [
+        *np.concatenate(
+            in_parallel(together, parts, progress.part(0, share), None if problem.values.size else 1)
+        ),
+        *in_parallel(apart, others.tolist(), progress.part(share, 1), predictor.most_bags_at_once),
+    ]
+    return np.array(found)[places(np.append(drawn[order], others), roster.answered)]

@@ -1,5 +1,6 @@
 """Penalised least squares with closed-form leave-one-out."""
 
+import math
 from abc import ABC, abstractmethod
 
 import numpy as np
@@ -50,6 +51,8 @@ class Ridge(Smoother):
         self.slack = np.maximum(1 - np.vecdot(self._factor, self._factor), LEAST_SLACK)
 
     def residuals(self, aims: Floats) -> Floats:
+        if self._factor.ndim < aims.ndim:
+            return aims - all_times(all_times(aims.mT, self._factor), self._factor.T).mT
         return aims - self._factor @ (self._factor.mT @ aims)
 
     def residuals_without(self, held: Bools, aims: Floats) -> Floats:
@@ -76,6 +79,8 @@ class KernelRidge(Smoother):
         self.slack = np.maximum(diagonal(self._leaves), LEAST_SLACK)
 
     def residuals(self, aims: Floats) -> Floats:
+        if self._leaves.ndim < aims.ndim:
+            return all_times(aims.mT, self._leaves).mT
         return self._leaves @ aims
 
     def residuals_without(self, held: Bools, aims: Floats) -> Floats:
@@ -87,6 +92,12 @@ class KernelRidge(Smoother):
 
     def fit(self, aims: Floats) -> LinearFit:
         return LinearFit(self.residuals(aims) / self._penalty, self._shares @ aims)
+
+
+def all_times(stack: Floats, matrix: Floats) -> Floats:
+    """`stack @ matrix` as one product, which reads the matrix once."""
+    rows = stack.reshape(math.prod(stack.shape[:-1]), len(matrix))
+    return (rows @ matrix).reshape(*stack.shape[:-1], matrix.shape[1])
 
 
 def diagonal(matrix: Floats) -> Floats:

@@ -1,5 +1,6 @@
 """Imputation, scaling, selection, tuning and a learner: always fitted together, on the same rows."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -20,6 +21,7 @@ from confomics.parallel import blocks
 from confomics.progress import SILENT, Progress
 
 _VALUES_PER_BLOCK = 1_000_000
+_VALUES_PER_ROW = 150  # That a refit works on, once its features are selected.
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,9 +117,16 @@ class Training:
         """Linear in `aims`, since selection and tuning look only at `guide`."""
         return self._choose(guide)[0].left_out_residuals(guide, aims)
 
-    def own_probabilities(self, target: Target) -> Floats:
-        """Class probabilities of the training rows themselves, with selection and tuning redone."""
-        return softmax(self._choose(target)[0].own_outputs(target))
+    def own_probabilities(self, targets: Sequence[Target]) -> Floats:
+        """Class probabilities of the rows themselves under each target, with selection and tuning redone."""
+        if self._selects or self._recipe.tune:
+            return softmax(np.array([self._choose(one)[0].own_outputs(one) for one in targets]))
+        return softmax(self._on_all_features[0].relabelled(targets))
+
+    def labellings_at_once(self, classes: int) -> int:
+        """As many as leave the work on them in the processor's cache."""
+        size, width = self._inputs.standard.shape
+        return max(1, _VALUES_PER_BLOCK // max(size * _VALUES_PER_ROW, classes * width))
 
     def fit(self, target: Target) -> Pipeline:
         target = target.fenced()

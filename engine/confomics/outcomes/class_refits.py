@@ -11,6 +11,7 @@ from confomics.models.learners import learner_of
 from confomics.models.learners.learner import Joining
 from confomics.models.targets import Target
 from confomics.outcomes.bag import Bag, Known
+from confomics.parallel import blocks
 
 
 class Labelled(Protocol):
@@ -40,32 +41,42 @@ class ClassRefits:
     def __init__(self, outcome: Labelled, bag: Bag) -> None:
         self._outcome, self._bag, self._known = outcome, bag, outcome.strata(bag.observed)
         self._has_twins = len(np.unique(bag.keys)) < len(bag.keys)
+        self.at_once = bag.training.labellings_at_once(len(outcome.classes)) // (len(outcome.classes) - 1)
 
     @cached
     def known_scores(self) -> Floats:
-        return self._scores(self._known)
+        return self._scores(self._known[None])[0]
 
-    def answer(self, row: int, levels: Sequence[float]) -> Floats:
-        """A p-value for each class."""
-        others, groups, stranger = np.arange(len(self._known)) != row, self._bag.groups, []
-        for label in range(len(self._outcome.classes)):
-            labels = np.where(others, self._known, label)
-            scores = self.known_scores if label == self._known[row] else self._scores(labels)
-            stranger.append(scores >= scores[row])
-        return _p_values(self._outcome, np.array(stranger), self._known, others & (groups == groups[row]))
+    def answers(self, rows: Ints, levels: Sequence[float]) -> Floats:
+        """A p-value for each row and class."""
+        known, groups, candidates = self._known, self._bag.groups, np.arange(len(self._outcome.classes))
+        own = np.arange(len(known)) == rows[:, None]
+        labellings = np.where(own[:, None], candidates[:, None], known)
+        fresh = (candidates != known[rows, None]) | (self._bag.new is not None)
+        scores = np.empty(labellings.shape, np.float32)
+        wanted = labellings[fresh]
+        parts = blocks(len(wanted), self._bag.training.labellings_at_once(len(candidates)))
+        scores[fresh] = np.concatenate([self._scores(wanted[part]) for part in parts])
+        if not fresh.all():
+            scores[~fresh] = self.known_scores
+        stranger = scores >= scores[np.arange(len(rows)), :, rows, None]
+        return _p_values(self._outcome, stranger, known, ~own & (groups == groups[rows, None]))
 
-    def _scores(self, labels: Ints) -> Floats:
-        keys = self._bag.keys
+    def _scores(self, labellings: Ints) -> Floats:
+        keys = np.broadcast_to(self._bag.keys, labellings.shape)
         # Rows with the same values are told apart by their label alone.
-        order = np.lexsort((labels, keys)) if self._has_twins else self._bag.order
-        probabilities = self._bag.training.own_probabilities(self._outcome.target(labels[order, None] * 1.0))
-        ordered = self._outcome.label_scores(probabilities)[np.arange(len(order)), labels[order]]
+        orders = np.lexsort((labellings, keys)) if self._has_twins else self._bag.order[None]
+        labels = np.take_along_axis(labellings, orders, 1)
+        targets = [self._outcome.target(one[:, None] * 1.0) for one in labels]
+        of_each = self._outcome.label_scores(self._bag.training.own_probabilities(targets))
+        ordered = np.take_along_axis(of_each, labels[..., None], 2)[..., 0]
         if self._has_twins:
-            changes = (np.diff(keys[order]) != 0) | (np.diff(labels[order]) != 0)
-            starts = np.flatnonzero(np.append(True, changes))
-            ordered = np.repeat(np.maximum.reduceat(ordered, starts), np.diff(starts, append=len(order)))
+            changes = (np.diff(np.take_along_axis(keys, orders, 1)) != 0) | (np.diff(labels) != 0)
+            starts = np.flatnonzero(np.pad(changes, ((0, 0), (1, 0)), constant_values=True))
+            highest = np.maximum.reduceat(ordered.ravel(), starts)
+            ordered = np.repeat(highest, np.diff(starts, append=labels.size)).reshape(labels.shape)
         scores = np.empty_like(ordered)
-        scores[order] = ordered
+        np.put_along_axis(scores, orders, ordered, 1)
         return scores
 
 

@@ -67,11 +67,13 @@ class Promise:
 class Refits(Protocol):
     """One bag, refitted under each outcome that a row could have."""
 
+    at_once: int  # How many rows are worth answering together.
+
     @property
     def known_scores(self) -> Floats:
         """Each row's score, with all outcomes as they are."""
 
-    def answer(self, row: int, levels: Sequence[float]) -> Floats: ...
+    def answers(self, rows: Ints, levels: Sequence[float]) -> Floats: ...
 
 
 @dataclass(frozen=True)

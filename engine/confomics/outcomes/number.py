@@ -304,6 +304,8 @@ class _NumberRefits:
     """Selection sees only which band of the outcomes each row is in, so that within each band the
     residuals are linear in the unknown outcome, up to the fences."""
 
+    at_once = 1
+
     def __init__(self, outcome: Number, bag: Bag) -> None:
         self._bag, known = bag, bag.observed[:, 0]
         self._ranking = np.lexsort((bag.keys, known))
@@ -321,7 +323,10 @@ class _NumberRefits:
         guide = _guide(self._ranking, _BAND_VALUES)
         return (self._residuals(guide, self._fitted) + self._modelled - self._fitted)[:, 0]
 
-    def answer(self, row: int, levels: Sequence[float]) -> Floats:
+    def answers(self, rows: Ints, levels: Sequence[float]) -> Floats:
+        return np.array([self._answer(row, levels) for row in rows])
+
+    def _answer(self, row: int, levels: Sequence[float]) -> Floats:
         """Lower and upper bounds for each level, over every scale to which the row's outcome could lead."""
         size, others = len(self._ranking), self._ranking[self._ranking != row]
         own = np.arange(size) == row

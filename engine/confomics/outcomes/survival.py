@@ -397,6 +397,8 @@ _FATES = ((False, True), (False, False), (True, True), (True, False))
 class _SurvivalRefits:
     """One Newton step of Cox's model under each fate that a row could have."""
 
+    at_once = 1
+
     def __init__(self, outcome: Survival, bag: Bag) -> None:
         self._outcome, self._bag, self._labels = outcome, bag, outcome.strata(bag.observed)
         self._late, self._events = self._labels == EVENT_FREE, bag.observed[:, 1] > 0
@@ -405,7 +407,10 @@ class _SurvivalRefits:
     def known_scores(self) -> Floats:
         return self._risks(self._late, self._events)
 
-    def answer(self, row: int, levels: Sequence[float]) -> Floats:
+    def answers(self, rows: Ints, levels: Sequence[float]) -> Floats:
+        return np.array([self._answer(row, levels) for row in rows])
+
+    def _answer(self, row: int, levels: Sequence[float]) -> Floats:
         """The two p-values, then the lower bound at each level: the worst over the fates that allow each."""
         outcome, bag = self._outcome, self._bag
         others, p_values, lowest = (

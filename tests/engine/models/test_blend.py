@@ -97,7 +97,7 @@ def test_an_updated_refit_equals_one_from_nothing(size, width, classes, blocks):
         order = np.insert(np.arange(size), place, size)
         training = Training(wanted, values, np.where(order == size, size + sample, order))
         for own, labelling in zip(found[sample], labellings, strict=True):
-            expected = training.own_probabilities(ClassTarget(labelling[order], classes))
+            expected = training.own_probabilities([ClassTarget(labelling[order], classes)])[0]
             np.testing.assert_allclose(own[order], expected, atol=2e-4)
     alone = known.probabilities(values[size + 2 : size + 3], places[2:3], np.eye(classes)[labellings])
     assert np.array_equal(alone[0], found[2])
@@ -116,7 +116,7 @@ def test_refits_are_blind_to_the_order_of_rows_even_among_tied_features():
     found = []
     for order in (np.arange(60), random.permutation(60)):
         training = Training(recipe("blend"), values, order, refits=True)
-        found.append(training.own_probabilities(ClassTarget(labels[order], 3))[np.argsort(order)])
+        found.append(training.own_probabilities([ClassTarget(labels[order], 3)])[0][np.argsort(order)])
     np.testing.assert_allclose(*found, atol=1e-4)
 
 
@@ -181,7 +181,7 @@ def test_small_effects_that_fifths_would_hide_are_found_and_the_ranking_stays_ex
     for settings in ({}, {"finer_guide_rows": 0}):
         known = (fingerprints(values), outcome[:, None], np.zeros(40, int))
         refits = Number().refits(Bag.of(recipe("blend", settings), values, *known, None, SILENT))
-        found.append(np.array([refits.answer(row, (0.8,))[:, 0] for row in range(40)]).T)
+        found.append(refits.answers(np.arange(40), (0.8,))[..., 0].T)
     (lower, upper), (wider_lower, wider_upper) = found
     assert np.mean((lower <= outcome) & (outcome <= upper)) >= 0.8
     assert np.mean(upper - lower) < 0.5 * np.mean(wider_upper - wider_lower)

@@ -32,7 +32,7 @@ def test_released_settings_give_the_released_refits(learner, size, width, featur
     labels = number.argsort().argsort() * 3 // size
     recipe = Recipe(learner, _LEARNER_CONSTANTS[learner] | {"tuning_folds": 3}, features, False, tune)
     training = Training(recipe, values, np.arange(size), refits=True)
-    found = training.own_probabilities(ClassTarget(labels, 3))[:4, 0].tolist()
+    found = training.own_probabilities([ClassTarget(labels, 3)])[0][:4, 0].tolist()
     if len(expected) > 4:
         found += training.left_out_residuals(NumberTarget(labels * 1.0), number[:, None])[:3, 0].tolist()
     assert found == pytest.approx(expected, abs=3e-4)

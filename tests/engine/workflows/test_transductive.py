@@ -29,7 +29,10 @@ def test_p_values_equal_a_refit_from_scratch(learner, features, guarantee):
     def brute_force(others, known, sample, candidate):
         bag, outcome = np.vstack([others, sample]), np.append(known, candidate)
         training = Training(result.plan.recipe, bag, np.arange(len(bag)))
-        chances, own = training.own_probabilities(ClassTarget(outcome, 3)), np.eye(3, dtype=bool)[outcome]
+        chances, own = (
+            training.own_probabilities([ClassTarget(outcome, 3)])[0],
+            np.eye(3, dtype=bool)[outcome],
+        )
         scores = np.where(own, 0, chances).max(axis=1) - chances[own]
         return np.mean(
             scores[outcome == candidate if guarantee == "per-class" else slice(None)] >= scores[-1]

@@ -27,10 +27,10 @@ class Remembered:
         self._known: dict[int, Floats] = {}
 
     def __call__(self, columns: Ints) -> Floats:
-        wanted = columns.tolist()
-        if fresh := [column for column in wanted if column not in self._known]:
+        wanted = columns.ravel().tolist()
+        if fresh := [column for column in dict.fromkeys(wanted) if column not in self._known]:
             self._known.update(zip(fresh, self._work(np.array(fresh)).T.copy(), strict=True))
-        return np.array([self._known[column] for column in wanted]).reshape(len(wanted), self._size).T
+        return np.array([self._known[column] for column in wanted]).reshape(*columns.shape, self._size).mT
 
 
 class Base:
@@ -48,12 +48,15 @@ class Base:
         return Ridge(self.design, self.penalty)
 
     @cached
+    def features(self) -> Remembered:
+        standard = self.standard
+        return Remembered(lambda fresh: standard[:, fresh].astype(np.float64), len(standard))
+
+    @cached
     def unexplained(self) -> Remembered:
         """What the smoother leaves of some columns."""
-        smoother, standard = self.smoother, self.standard
-        return Remembered(
-            lambda fresh: smoother.residuals(standard[:, fresh].astype(np.float64)), len(standard)
-        )
+        smoother, features = self.smoother, self.features
+        return Remembered(lambda fresh: smoother.residuals(features(fresh)), len(self.standard))
 
     @property
     def lenience(self) -> float:

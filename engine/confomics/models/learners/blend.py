@@ -4,6 +4,10 @@ The kernel finds a faint signal spread over the genome, and the lines a strong o
 The kernel needs no outcome, so a refit under other labels redoes only the small linear parts.
 """
 
+from collections.abc import Sequence
+
+import numpy as np
+
 from confomics.arrays import Floats, Ints, Matrix
 from confomics.caching import cached
 from confomics.models.learners.background import Background
@@ -96,9 +100,12 @@ class Blend(Learner):
     def own_outputs(self, target: Target) -> Floats:
         if isinstance(target, SeveralTarget):  # Asked only after a fit to it.
             return self._several.left_out
+        return self.relabelled([target])[0]
+
+    def relabelled(self, targets: Sequence[Target]) -> Floats:
         if not self.recipe.optional("rank_share"):
-            return target.linked(self._classes.left_out(target))
-        return refitted(self._bag, target.aims, self.recipe)
+            return np.array([one.linked(self._classes.left_out(one)) for one in targets])
+        return refitted(self._bag, np.array([one.aims for one in targets]), self.recipe)
 
     @classmethod
     def joining(cls, recipe: Recipe, values: Matrix, rows: Ints) -> Joining | None:

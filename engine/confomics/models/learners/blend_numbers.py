@@ -12,15 +12,21 @@ from confomics.models.learners.lines import Line, assembled
 from confomics.models.learners.stepwise import prices, stepwise
 from confomics.models.targets import SurvivalTarget, Target
 
+_LINES_KEPT = 24
+
 
 class NumberBlend:
     def __init__(self, background: Background) -> None:
         self._background, self._inputs = background, background.inputs
         self._recipe = background.inputs.recipe
+        self._recent: dict[bytes, Line] = {}
 
     def left_out_residuals(self, guide: Target, aims: Floats) -> Floats:
-        penalties = [self._recipe.settings["penalty_for_numbers"]]
-        return self._best(guide, penalties, banded=True).left_out_residuals(aims)
+        # Every row, left in its own band, gives the same guide.
+        if (line := self._recent.pop(key := guide.aims.tobytes(), None)) is None:
+            line = self._best(guide, [self._recipe.settings["penalty_for_numbers"]], banded=True)
+        self._recent = dict([*self._recent.copy().items(), (key, line)][-_LINES_KEPT:])
+        return line.left_out_residuals(aims)
 
     def fit(self, target: Target) -> Learned:
         line = self._best(target, self._recipe.series("penalty"), banded=False)
@@ -85,10 +91,10 @@ class NumberBlend:
         most, doubt = self._recipe.whole("favoured_features"), self._recipe.settings["doubt"]
         line = start or Line.of(base, usable[:0], np.zeros(0))
         priors, settled = dict(zip(line.columns.tolist(), line.prior.tolist(), strict=True)), line.prior.sum()
+        smoothed = base.smoother.residuals(centred)
         for _ in range(self._recipe.whole("screenings")):
-            columns, more = standing_out(
-                base.standard, usable, centred, line.residuals(centred), base.room, most, doubt
-            )
+            left = smoothed - line.unexplained @ line.slopes(centred)
+            columns, more = standing_out(base.standard, usable, centred, left, base.room, most, doubt)
             if more.sum() <= max(0.1 / len(centred), 0.02 * (sum(priors.values()) - settled)):
                 break
             for column, prior in zip(columns.tolist(), more.tolist(), strict=True):

@@ -19,8 +19,8 @@ from confomics.models.learners.background import (
 from confomics.models.learners.blend_fit import gaussian, squares
 from confomics.models.learners.curves import centred_ranks
 from confomics.models.learners.favouring import tapered
-from confomics.models.learners.lines import gain, left_out_errors
-from confomics.models.least_squares import KernelRidge, Ridge, Smoother, diagonal
+from confomics.models.learners.lines import LeftOut, gain
+from confomics.models.least_squares import KernelRidge, Ridge, Smoother, all_times, diagonal
 from confomics.models.recipe import Recipe
 from confomics.models.targets import discriminant, f_statistics
 
@@ -55,10 +55,11 @@ class OneBag:
         self.small_blocks = sum(base.is_small_block for base in self._bases)
 
     def pulls(self, vectors: Floats) -> Matrix:
-        return squares((vectors.T.astype(np.float32) @ self._standard).T)
+        return squares(all_times(vectors.mT.astype(np.float32), self._standard).mT)
 
     def features(self, columns: Ints, smoother: int) -> tuple[Floats, Floats]:
-        return self._standard[:, columns], self._bases[smoother].unexplained(columns)
+        base = self._bases[smoother]
+        return base.features(columns), base.unexplained(columns)
 
     def ranks(self, columns: Ints) -> Matrix:
         return self._ranks(columns)
@@ -115,7 +116,7 @@ def _kernel_errors(rows: Rows, members: Floats, recipe: Recipe) -> tuple[Floats,
         columns, prior = tapered(rows.pulls(_essential(residuals)), recipe.whole("correcting_features"), 2)
         features, left = rows.features(columns, number)
         freedom = (recipe.settings["emphasis"] * prior).astype(left.dtype)
-        return left_out_errors(smoother, left, gain(features.mT @ left, freedom), residuals, members)
+        return LeftOut(smoother, left, gain(features.mT @ left, freedom)).errors(members, residuals)
 
     if len(rivals) == 1:
         return corrected(0), np.zeros(members.shape[:-2], np.int64)

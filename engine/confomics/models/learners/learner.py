@@ -1,6 +1,7 @@
 """What every learner offers."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Protocol
 
@@ -90,6 +91,10 @@ class Learner(ABC):
     def own_outputs(self, target: Target) -> Floats:
         """Outputs for the learner's own rows that do not merely repeat their labels."""
         return self.cross_validated(target)
+
+    def relabelled(self, targets: Sequence[Target]) -> Floats:
+        """`own_outputs` under each target."""
+        return np.array([self.own_outputs(one) for one in targets])
 
     @classmethod
     def joining(cls, recipe: Recipe, values: Matrix, rows: Ints) -> Joining | None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from confomics.arrays import Floats, Ints
+from confomics.caching import cached
 from confomics.models.fitted import Fitted, LinearFit, SumFit
 from confomics.models.learners.background import Base
 from confomics.models.learners.curves import CurveFit
@@ -20,13 +21,17 @@ def gain(products: Floats, prior: Floats) -> Floats:
     return scale * inverse(scaled)
 
 
-def left_out_errors(
-    smoother: Smoother, unexplained: Floats, gain: Floats, residuals: Floats, aims: Floats
-) -> Floats:
-    """Of the smoother and a line together, where the smoother alone leaves `residuals` and `unexplained`."""
-    reach = unexplained @ gain
-    slack = np.maximum(smoother.slack - np.einsum("...ij,...ij->...i", reach, unexplained), LEAST_SLACK)
-    return (residuals - reach @ (unexplained.mT @ aims)) / slack[..., None]
+class LeftOut:
+    """Of a smoother and a line together, where the smoother alone leaves the features `unexplained`."""
+
+    def __init__(self, smoother: Smoother, unexplained: Floats, gain: Floats) -> None:
+        self._unexplained, self._reach = unexplained.mT, gain @ unexplained.mT
+        leverage = np.einsum("...ji,...ji->...i", self._reach, self._unexplained)
+        self._slack = np.maximum(smoother.slack - leverage, LEAST_SLACK)
+
+    def errors(self, aims: Floats, residuals: Floats) -> Floats:
+        """`residuals` is what the smoother alone leaves of the aims."""
+        return (residuals - self._reach.mT @ (self._unexplained @ aims)) / self._slack[..., None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,18 +45,18 @@ class Line:
 
     @classmethod
     def of(cls, base: Base, columns: Ints, prior: Floats) -> "Line":
-        features, left = base.standard[:, columns], base.unexplained(columns)
+        features, left = base.features(columns), base.unexplained(columns)
         return cls(base, columns, prior, features, left, gain(features.T @ left, prior))
 
     def slopes(self, aims: Floats) -> Floats:
         return self.gain @ (self.unexplained.T @ aims)
 
-    def residuals(self, aims: Floats) -> Floats:
-        return self.base.smoother.residuals(aims) - self.unexplained @ self.slopes(aims)
-
     def left_out_residuals(self, aims: Floats) -> Floats:
-        smoother = self.base.smoother
-        return left_out_errors(smoother, self.unexplained, self.gain, smoother.residuals(aims), aims)
+        return self._left_out.errors(aims, self.base.smoother.residuals(aims))
+
+    @cached
+    def _left_out(self) -> LeftOut:
+        return LeftOut(self.base.smoother, self.unexplained, self.gain)
 
     def error(self, aims: Floats) -> float:
         return self.base.lenience * float(np.square(self.left_out_residuals(aims)).sum())
