@@ -1,6 +1,8 @@
 """Choosing between the window and a command. Each is imported only when chosen, for a quick start."""
 
 import argparse
+import atexit
+import gc
 import io
 import os
 import sys
@@ -84,7 +86,14 @@ def _choose(arguments: list[str]) -> int:
     return open_window(args.project)
 
 
+def _collect_seldom() -> None:
+    """The libraries' objects live until the end, and looking through them takes a tenth of a short run."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+
+
 def _command(name: str, arguments: list[str]) -> int:
+    _collect_seldom()
     command = import_module(f"confomics_desktop.cli.{name}")
     parser = argparse.ArgumentParser(
         f"confomics {name}", description=f"{_COMMANDS[name].capitalize()}.", formatter_class=_ShortUsage
