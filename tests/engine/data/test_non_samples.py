@@ -85,6 +85,13 @@ SHAPES = {
         ["Gene", *np.repeat(SAMPLES, 2)],
         wide(("", FEATURES), *interleaved(each("TPM"), each("Score", P_VALUES))),
     ),
+    "a quantity over each name": over(
+        ["", *["RT", "Area"] * len(SAMPLES)], wide(IDS, *interleaved(each("{}", P_VALUES), each("{}")))
+    ),
+    "quantities in the header, names under it": over(
+        ["Gene", *["TPM", "Score"] * len(SAMPLES)],
+        wide(("", FEATURES), *interleaved(each("{}"), each("{}", P_VALUES))),
+    ),
     "features over their quantities": text_of(
         [
             ["", *(cell for name in FEATURES for cell in (name, ""))],

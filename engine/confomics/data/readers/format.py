@@ -2,10 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import chain, dropwhile, islice
+
+import numpy as np
 
 from confomics.data.dataset import Columns
 from confomics.data.options import FileOptions, Orientation, Role
+from confomics.data.readers.columns import BLOCK_CHARACTERS, Block, whole_lines
 from confomics.data.readers.part import Part
 from confomics.data.readers.source import Line, OpenFile
 
@@ -51,6 +54,16 @@ class Table:
     worksheets: tuple[str, ...] = ()
     worksheet: str = ""
     is_text: bool = True  # Otherwise the separator is none of the file's.
+    from_the_start: Callable[[], Iterator[str]] | None = None  # The text, if its lines are the table's.
+
+    def blocks(self, after: int) -> Iterator[Block]:
+        """The lines after that number, many at a time. It takes the place of `rest`."""
+        if self.from_the_start:
+            yield from whole_lines(self.from_the_start(), after)
+            return
+        lines = dropwhile(lambda line: line[0] <= after, chain(self.head, self.rest))
+        while chunk := list(islice(lines, 1 + BLOCK_CHARACTERS // max(100, len(self.head[-1][1])))):
+            yield np.array([number for number, _ in chunk]), "\n".join([line for _, line in chunk])
 
     def ahead(self, lines: int) -> list[Line]:
         """Up to so many first lines, fewer if they are long. They are still to come in `rest`."""

@@ -26,6 +26,7 @@ _FEATURES = names.FEATURE_IDS | names.word_set(
 )
 _REPLICATE, _WELLS = "replicate", {"well", "wellid", "wellposition"}
 _MOST_NUMBERS, _LINES_SEEN = 30, 100_000
+_FIRST_LOOKS = (1_000, 10_000)  # Lines that are enough where the headings leave no doubt.
 
 
 def find_long(table: Table, layout: Layout, options: FileOptions, hints: Hints) -> Reading | None:
@@ -51,11 +52,10 @@ def find_long(table: Table, layout: Layout, options: FileOptions, hints: Hints) 
         and not words.rank(headings[values[0]])
     ):
         return None
-    lines = [
-        split(line, table.separator)
-        for number, line in table.ahead(_LINES_SEEN)
-        if number > layout.header.line
-    ]
+    for count in _FIRST_LOOKS if len(features) == 1 else ():
+        if sample is not None and _repeats(_columns(_lines(table, layout, count), [sample])[sample]):
+            return _reading(table, layout, options, sample, features[0])
+    lines = _lines(table, layout, _LINES_SEEN)
     seen = _columns(lines, list(first))
     if sample is None or feature is None:
         pair = (
@@ -72,6 +72,17 @@ def find_long(table: Table, layout: Layout, options: FileOptions, hints: Hints) 
         return None
     else:
         feature = _deciding(features, seen, sample, lines, values[0])
+    return _reading(table, layout, options, sample, feature)
+
+
+def _lines(table: Table, layout: Layout, count: int) -> list[list[str]]:
+    return [
+        split(line, table.separator) for number, line in table.ahead(count) if number > layout.header.line
+    ]
+
+
+def _reading(table: Table, layout: Layout, options: FileOptions, sample: int, feature: int) -> Reading | None:
+    headings, values = layout.header.names, _value_columns(layout)
     in_wells = not _WELLS.isdisjoint(map(names.key, headings))
     quantities = tuple(Quantity(layout.header.title(at), exactly(headings[at])) for at in values)
     vendor = replace(_LONG, quantities=quantities, repeats="replicate" if in_wells else "same")

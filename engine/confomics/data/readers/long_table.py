@@ -1,10 +1,9 @@
-"""Turning a table with a line for each sample and feature into a matrix, a few thousand lines at a time."""
+"""Turning a table with a line for each sample and feature into a matrix, a block of lines at a time."""
 
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
-from itertools import chain, compress, filterfalse, islice
 
 import numpy as np
 
@@ -14,19 +13,18 @@ from confomics.data.dataset import Columns
 from confomics.data.options import FileOptions
 from confomics.data.readers import names
 from confomics.data.readers.body import blank_infinities, ragged, text_in_numbers
-from confomics.data.readers.cells import clean, extent, is_comment, split
+from confomics.data.readers.cells import clean, extent, is_comment, records, split
+from confomics.data.readers.columns import Block, Cells, Coded, numbered
 from confomics.data.readers.format import Table
 from confomics.data.readers.layout import Layout
 from confomics.data.readers.numbers import RowParser
 from confomics.data.readers.part import Part, infinities
 from confomics.data.readers.set_aside import left_out
-from confomics.data.readers.source import Line
 from confomics.data.readers.vendor import Aside, Reading, matching
 from confomics.findings import Finding, Refusal
+from confomics.parallel import blocks
 
-Cells = Sequence[list[str]]  # By column of the file.
-
-_CELLS_AT_ONCE, _BYTES_PER_LINE = 100_000, 60
+_VALUES_AT_ONCE, _BYTES_PER_LINE = 20_000, 16
 _BETWEEN = "\x01"  # No table holds this character.
 _OF_FEATURES = names.ABOUT_FEATURES | {"assay", "assaytype", "lod", "missingfreq", "panel", "pggenes"}
 
@@ -44,22 +42,30 @@ class _Axis:
     def __len__(self) -> int:
         return len(self._places)
 
-    def add(self, cells: Cells) -> Ints:
-        keys = [cells[at] for at in self._keys]
-        typed = keys[0] if len(keys) == 1 else list(map(_BETWEEN.join, zip(*keys, strict=True)))
-        known = len(self)
-        for key in filterfalse(self._typed.__contains__, dict.fromkeys(typed)):
-            self._typed[key] = self._places.setdefault(tuple(map(clean, key.split(_BETWEEN))), len(self))
+    def add(self, cells: Cells, named: Coded) -> Ints:
+        """Each line's place. `named` is the first key's column."""
+        typed, codes, firsts = named.texts, named.codes, named.firsts
+        if further := [cells.coded(at) for at in self._keys[1:]]:
+            for key in further:
+                codes, firsts = numbered(codes * len(key.texts) + key.codes)
+            typed = list(map(_BETWEEN.join, zip(*(key.at(firsts) for key in (named, *further)), strict=True)))
+        new = []
+        for at in np.flatnonzero(~np.array(list(map(self._typed.__contains__, typed)))).tolist():
+            known, key = len(self), tuple(map(clean, typed[at].split(_BETWEEN)))
+            self._typed[typed[at]] = self._places.setdefault(key, known)
+            new += [at] * (len(self) - known)
         places = list(map(self._typed.__getitem__, typed))
-        rows = np.array(places)
-        new = np.flatnonzero(rows >= known)
-        firsts = new[np.unique(rows[new], return_index=True)[1]].tolist()
         for at, facts in list(self._facts.items()):
-            facts += map(cells[at].__getitem__, firsts)
-            if list(map(facts.__getitem__, places)) != cells[at]:
+            column = cells.coded(at)
+            facts += column.at(firsts[new])
+            one_each = (column.codes[firsts][codes] == column.codes).all()
+            if not one_each or list(map(facts.__getitem__, places)) != column.at(firsts):
                 del self._facts[at]
+        rows = np.array(places, np.min_scalar_type(len(self)))[codes]
         for at, pairs in self._joined.items():
-            pairs.update(dict.fromkeys(zip(places, cells[at], strict=True)))
+            column = cells.coded(at)
+            lines = numbered(codes * len(column.texts) + column.codes)[1]
+            pairs.update(dict.fromkeys(zip(rows[lines].tolist(), column.at(lines), strict=True)))
         return rows
 
     def names(self) -> list[str]:
@@ -97,9 +103,13 @@ class Pivot:
 
     def read(self) -> Part:
         name, lines, pieces = self._table.name, 0, []
-        for numbers, cells in self._chunks():
-            pieces.append((self._samples.add(cells), self._features.add(cells), self._values(numbers, cells)))
-            lines += len(numbers)
+        for cells, samples, features in self._chunks():
+            values = [self._values(cells.take(some)) for some in blocks(len(cells), _VALUES_AT_ONCE)]
+            places = self._samples.add(cells, samples), self._features.add(cells, features)
+            pieces.append((*places, np.concatenate(values)))
+            lines += len(cells)
+            if lines > limits.MOST_LONG_LINES:
+                limits.refuse_size(name, "lines", limits.MOST_LONG_LINES)
             limits.check_values(name, len(self._samples) * len(self._features))
             limits.check_memory(name, limits.forecast(lines, self._table.share()) * _BYTES_PER_LINE)
         findings = [left_out(name, what, list(found)) for what, found in self._aside.items()]
@@ -109,17 +119,17 @@ class Pivot:
                 " ".join([f"“{name}” has no line with a sample's value.", *(it.message for it in findings)]),
                 "Choose the file with the measurements.",
             )
-        rows, columns, values = (np.concatenate(arrays) for arrays in zip(*pieces, strict=True))
-        del pieces
-        findings += infinities(name, blank_infinities(values))
+        findings += infinities(name, sum(blank_infinities(values) for _, _, values in pieces))
         origins: Ints = np.arange(len(self._samples))
         if self._reading.vendor.repeats == "second run":
-            origins, rows = _runs_apart(rows, columns, len(self._features))
+            rows, columns, values = (np.concatenate(arrays) for arrays in zip(*pieces, strict=True))
+            origins, rows = _runs_apart(rows.astype(np.int64), columns, len(self._features))
             limits.check_values(name, len(origins) * len(self._features))
+            pieces = [(rows, columns, values)]
         elif self._reading.quantity.counted:  # Such a file is in the order of its genes.
             origins = np.argsort(self._samples.names())
-            rows = np.argsort(origins)[rows]
-        matrix = self._matrix(rows, columns, values, len(origins), findings)
+            pieces = [(np.argsort(origins)[rows], columns, values) for rows, columns, values in pieces]
+        matrix = self._matrix(pieces, len(origins), findings)
         of_samples, of_features = self._annotations()
         samples = self._samples.names()
         return Part(
@@ -132,31 +142,29 @@ class Pivot:
             findings,
         )
 
-    def _chunks(self) -> Iterator[tuple[list[int], Cells]]:
-        table, header = self._table, self._layout.header
-        lines = chain((line for line in table.head if line[0] > header.line), table.rest)
-        while chunk := list(islice(lines, max(1, _CELLS_AT_ONCE // len(header.names)))):
-            numbers, cells = self._kept(*(self._at_once(chunk) or self._line_by_line(chunk)))
-            if numbers:
-                yield numbers, cells
+    def _chunks(self) -> Iterator[tuple[Cells, Coded, Coded]]:
+        """The lines that hold a measurement, with their samples and their features."""
+        table, headings = self._table, self._layout.header.names
+        for block in table.blocks(self._layout.header.line):
+            cells = Cells.of(block, table.separator, len(headings))
+            keys = self._keys(cells) if cells else None
+            if not keys or not self._all_named(*keys):
+                cells, keys = self._line_by_line(block), None
+            if cells and (kept := self._kept(cells)):
+                yield kept, *(keys if keys and kept is cells else self._keys(kept))
 
-    def _at_once(self, chunk: list[Line]) -> tuple[list[int], Cells] | None:
-        """None unless every line is whole, which a mark after each one shows, and names what it should."""
-        separator, headings = self._table.separator, self._layout.header.names
-        step, end = len(headings) + 1, f"{separator}{_BETWEEN}"
-        flat = split(f"{end}{separator}".join([line for _, line in chunk]) + end, separator)
-        if len(flat) != step * len(chunk) or flat[step - 1 :: step].count(_BETWEEN) != len(chunk):
-            return None
-        cells = [flat[at::step] for at in range(step - 1)]
-        samples, features = (set(map(str.strip, set(cells[at]))) for at in (self._sample, self._feature))
-        if "" in features or not samples.isdisjoint(("", headings[self._sample])):
-            return None
-        return [number for number, _ in chunk], cells
+    def _keys(self, cells: Cells) -> tuple[Coded, Coded]:
+        return cells.coded(self._sample), cells.coded(self._feature)
 
-    def _line_by_line(self, chunk: list[Line]) -> tuple[list[int], Cells]:
+    def _all_named(self, samples: Coded, features: Coded) -> bool:
+        unnamed = {"", self._layout.header.names[self._sample]}
+        return all(map(str.strip, features.texts)) and unnamed.isdisjoint(map(str.strip, samples.texts))
+
+    def _line_by_line(self, block: Block) -> Cells | None:
         table, headings = self._table, self._layout.header.names
         width, numbers, rows = len(headings), [], []
-        for number, line in chunk:
+        lines = zip(block[0].tolist(), block[1].split("\n"), strict=True)
+        for number, line in records(lines, table.separator, table.name):
             cells = split(line, table.separator)
             given = len(cells)
             cells += [""] * (width - given)
@@ -168,63 +176,70 @@ class Pivot:
             elif sample != headings[self._sample]:
                 numbers.append(number)
                 rows.append(cells)
-        return numbers, [[cells[at] for cells in rows] for at in range(width)]
+        return Cells.of_rows(numbers, rows, width)
 
-    def _kept(self, numbers: list[int], cells: Cells) -> tuple[list[int], Cells]:
+    def _kept(self, cells: Cells) -> Cells:
         for rule, at, applies in self._rules:
-            hits = set(filter(applies, set(cells[at])))
-            if not hits:
+            if not cells or not (hits := set(filter(applies, (column := cells.coded(at)).texts))):
                 continue
-            named = cells[self._sample if rule.axis == "samples" else self._feature]
-            kept = [True] * len(numbers)
-            for line in compress(range(len(numbers)), map(hits.__contains__, cells[at])):
-                if (name := clean(named[line])) not in self._options.measurements:
-                    self._aside[rule.what][name], kept[line] = None, False
-            numbers, cells = list(compress(numbers, kept)), [list(compress(it, kept)) for it in cells]
-        return numbers, cells
+            aside = column.among(hits)
+            named = cells.take(aside).coded(self._sample if rule.axis == "samples" else self._feature)
+            unwanted = [text for text in named.texts if clean(text) not in self._options.measurements]
+            for text in unwanted:
+                self._aside[rule.what][clean(text)] = None
+            aside[np.flatnonzero(aside)] = named.among(unwanted)
+            cells = cells.take(~aside)
+        return cells
 
-    def _values(self, numbers: list[int], cells: Cells) -> Matrix:
-        column, quantity = cells[self._value], self._reading.quantity
+    def _values(self, cells: Cells) -> Matrix:
+        quantity = self._reading.quantity
         if quantity.counted:
-            return np.array(
-                [bool(re.match(quantity.counted, cell.strip(), re.I)) for cell in column], np.float32
-            )
-        values: Floats | None = self._parser.quickly("\t".join(column), "\t", len(column))
+            coded = cells.coded(self._value)
+            counts = [bool(re.match(quantity.counted, text.strip(), re.I)) for text in coded.texts]
+            return np.array(counts, np.float32)[coded.codes]
+        text = cells.joined(self._value)
+        values: Floats | None = self._parser.quickly(text, "\n", len(cells))
         if values is None:
-            values, odd = self._parser.carefully([clean(cell) for cell in column])
+            column = [clean(cell) for cell in text.split("\n")]
+            values, odd = self._parser.carefully(column)
             if odd:
-                raise text_in_numbers(
-                    self._table, self._layout, numbers[odd[0]], self._value, clean(column[odd[0]])
-                )
+                number = int(cells.numbers[odd[0]])
+                raise text_in_numbers(self._table, self._layout, number, self._value, column[odd[0]])
         with np.errstate(over="ignore"):
             return np.where(quantity.zero_is_missing & (values == 0), np.nan, values).astype(np.float32)
 
     def _matrix(
-        self, rows: Ints, columns: Ints, values: Matrix, height: int, findings: list[Finding]
+        self, pieces: list[tuple[Ints, Ints, Matrix]], height: int, findings: list[Finding]
     ) -> Matrix:
-        vendor, present = self._reading.vendor, ~np.isnan(values)
-        matrix = np.full((height, len(self._features)), 0 if vendor.absent_is_zero else np.nan, np.float32)
-        places, values, flat = (
-            (rows * len(self._features) + columns)[present],
-            values[present],
-            matrix.ravel(),
-        )
-        flat[places] = values
+        vendor, width = self._reading.vendor, len(self._features)
+        matrix = np.full((height, width), 0 if vendor.absent_is_zero else np.nan, np.float32)
+        flat = matrix.ravel()
+
+        def measured() -> Iterator[tuple[Ints, Matrix]]:
+            for rows, columns, values in pieces:
+                present = ~np.isnan(values)
+                yield (rows.astype(np.int64) * width + columns)[present], values[present]
+
         if vendor.repeats in ("replicate", "added"):
+            places, values = map(np.concatenate, zip(*measured(), strict=True))
             cells, which, counts = np.unique(places, return_inverse=True, return_counts=True)
             sums = np.bincount(which, values)
             flat[cells] = sums if vendor.repeats == "added" else sums / counts
             if vendor.repeats == "replicate" and len(places) > len(cells):
                 message = f"In “{self._table.name}”, replicate wells that have a value are averaged."
                 findings.append(Finding("replicates-averaged", "info", message))
-        elif len(differing := np.flatnonzero(~np.isclose(flat[places], values, rtol=1e-4, atol=0))):
-            row, column = divmod(int(places[differing[0]]), len(self._features))
-            raise Refusal(
-                "repeated-measurement",
-                f"“{self._table.name}” has a line for each sample and feature, and more than one value for "
-                f"“{self._samples.names()[row]}” and “{self._features.names()[column]}”.",
-                "Export it with one value for each sample and feature.",
-            )
+            return matrix
+        for places, values in measured():
+            flat[places] = values
+        for places, values in measured():
+            if len(differing := np.flatnonzero(~np.isclose(flat[places], values, rtol=1e-4, atol=0))):
+                row, column = divmod(int(places[differing[0]]), width)
+                raise Refusal(
+                    "repeated-measurement",
+                    f"“{self._table.name}” has a line for each sample and feature, and more than one value "
+                    f"for “{self._samples.names()[row]}” and “{self._features.names()[column]}”.",
+                    "Export it with one value for each sample and feature.",
+                )
         return matrix
 
     def _annotations(self) -> tuple[Columns, Columns]:

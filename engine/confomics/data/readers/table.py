@@ -6,6 +6,7 @@ This is the one place where a reader is chosen.
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 
 from confomics.data import limits
@@ -61,9 +62,21 @@ def open_table(file: OpenFile, options: FileOptions, role: Role) -> Table:
         len(line) > limits.MOST_COLUMNS and line.count(separator) > limits.MOST_COLUMNS for _, line in head
     ):
         limits.refuse_size(file.name, "columns", limits.MOST_COLUMNS)
-    return Table(
+    table = Table(
         file.name, form, separator, head, rest, opened.share, opened.worksheets, opened.worksheet, not reader
     )
+    as_it_is = not reader and form is opened.format
+    return replace(table, from_the_start=partial(_rewound, file)) if as_it_is else table
+
+
+def _rewound(file: OpenFile) -> Iterator[str]:
+    file.stream.seek(0)
+    length = 0
+    for text in file._texts():
+        length = 0 if "\n" in text else length + len(text)
+        if length > limits.LONGEST_LINE:
+            limits.refuse_size(file.name, "characters in a line", limits.LONGEST_LINE)
+        yield text
 
 
 def _binary_reader(file: OpenFile) -> BinaryReader | None:

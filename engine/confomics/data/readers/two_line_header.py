@@ -7,6 +7,7 @@ from itertools import groupby
 from confomics.data.readers import words
 from confomics.data.readers.cells import clean
 from confomics.data.readers.layout import Layout
+from confomics.data.readers.numbers import MISSING_NUMBER, looks_numeric
 from confomics.data.readers.vendor import Families
 
 
@@ -35,11 +36,14 @@ def _readings(layout: Layout) -> Iterator[Families]:
     above = [spread_right(cells, width) for _, cells in reversed(header.above[-3:])]
     for labels in above:
         yield _in_bands(labels, header.names)
+        yield _named(header.names, labels, layout.measured)
     under = [clean(cell) for cell in header.below[0][1]]
     if len(under) >= width:
-        yield _under_names(spread_right(header.names, width), under, layout.measured)
+        yield _named(spread_right(header.names, width), under, layout.measured)
+        if not any(looks_numeric(under[at]) or under[at].lower() in MISSING_NUMBER for at in layout.measured):
+            yield _named(under, spread_right(header.names, width), layout.measured)
     for labels in (*above, [f"column {at + 1}" for at in range(width)]):
-        yield _under_names(labels, header.names, layout.measured)
+        yield _named(labels, header.names, layout.measured)
 
 
 def _in_bands(labels: Sequence[str], headings: Sequence[str]) -> Families:
@@ -52,10 +56,11 @@ def _in_bands(labels: Sequence[str], headings: Sequence[str]) -> Families:
         for name, columns in bands
         if [headings[at] for at in columns[: len(names)]] == names
     }
-    return alike if len(alike) > 1 else {}
+    return alike if len(alike) > 1 and len(dict(bands)) == len(bands) else {}
 
 
-def _under_names(names: Sequence[str], quantities: Sequence[str], measured: Sequence[int]) -> Families:
+def _named(names: Sequence[str], quantities: Sequence[str], measured: Sequence[int]) -> Families:
+    """One line names the samples, and the other the quantities."""
     counts = Counter(quantities[at] for at in measured)
     families: Families = defaultdict(dict)
     for at in measured:
