@@ -7,6 +7,7 @@ import numpy as np
 
 from confomics.arrays import Array, Bools, Floats, Ints, Matrix
 from confomics.parallel import blocks
+from confomics.progress import SILENT, Progress
 
 _TELLING = 30  # Minus the log of the chance that another sample has all of a row's values.
 _RAREST = 1e-4
@@ -39,7 +40,7 @@ class Sketch:
     columns: Ints
     values: Matrix
 
-    def recognises(self, values: Matrix, rows: Ints, present: Bools) -> Bools:
+    def recognises(self, values: Matrix, rows: Ints, present: Bools, progress: Progress = SILENT) -> Bools:
         """`present` marks the columns of `values` that were measured."""
         shared = present[self.columns]
         known: Floats = self.values[:, shared].astype(np.float64)
@@ -52,7 +53,7 @@ class Sketch:
 
         known, new = scaled(known[_telling(known)]), scaled(values[np.ix_(rows, self.columns[shared])])
         lengths, found = np.square(known).sum(axis=1), np.zeros(len(rows), bool)
-        for part in blocks(len(rows), 1_000_000 // max(1, len(known))):
+        for part in progress.quiet().over(blocks(len(rows), 1_000_000 // max(1, len(known)))):
             nearest = (lengths - 2 * new[part] @ known.T).min(axis=1, initial=np.inf)
             found[part] = nearest + np.square(new[part]).sum(axis=1) < _NEAR * shared.sum()
         return found

@@ -15,7 +15,7 @@ from confomics.data.quality import dates_for_genes, missing_by_sample
 from confomics.data.readers.sheet import Sheet, read_sheet
 from confomics.findings import Finding, gravest_first
 from confomics.parallel import blocks
-from confomics.progress import SILENT
+from confomics.progress import SILENT, Progress
 
 _MOST_CLASSES_COUNTED = 12
 
@@ -36,12 +36,16 @@ class Inspection:
 
 
 def inspect(
-    paths: Sequence[Path], sheets: Sequence[Path], options: ReadOptions, role: Role | None
+    paths: Sequence[Path],
+    sheets: Sequence[Path],
+    options: ReadOptions,
+    role: Role | None,
+    progress: Progress = SILENT,
 ) -> Inspection:
     """One file alone may be a sheet, which `role` settles or else a guess."""
     if len(paths) == 1 and not sheets and (role or guess_roles(paths, options.matrix)[0]) == "sheet":
-        return of_sheet(read_sheet(paths[0], options.matrix, (), SILENT))
-    return of_dataset(load_dataset(paths, sheets, options))
+        return of_sheet(read_sheet(paths[0], options.matrix, (), progress))
+    return of_dataset(load_dataset(paths, sheets, options, progress))
 
 
 def of_dataset(dataset: Dataset) -> Inspection:

@@ -184,8 +184,12 @@ def _one_row_each(part: Part, match: Match) -> Columns:
     columns, doubts = sheet.tidied()
     part.findings += doubts
     agreed, disputes = {}, {}
+    repeated = any(len(rows) > 1 for rows in match.rows)
     for name, cells in columns.items():
         if sheet.counts_rows(name):
+            continue
+        if not repeated:
+            agreed[name] = tuple([cells[rows[0]] if rows else "" for rows in match.rows])
             continue
         values = [list(dict.fromkeys(cells[row] for row in rows if cells[row])) for rows in match.rows]
         if (at := next((at for at, own in enumerate(values) if len(own) > 1), None)) is None:

@@ -14,6 +14,7 @@ _ENDINGS = re.compile(
 _PATH = re.compile(r"[/\\]|[A-Za-z]:[/\\]|\.\.?[/\\]")
 _NAMELESS_FILES = frozenset({"", "quant", "abundance", "accepted_hits", "analysis"})
 _PUNCTUATION = re.compile(r"(?P<sign>[+<>=±]|-(?![^\W_])|(?<![^\W_])-)|[\W_]")
+_FROM_A_NUMBER = re.compile(r"^X(?=\d)|^(\d+)\.0$")
 _TCGA = re.compile(r"tcga\.\w\w\.\w{4}")
 _PATIENT_PART, _SAMPLE_PART = 12, 15
 
@@ -32,12 +33,14 @@ def loose(name: str) -> str:
 
     Leading zeros and signs count: `001` is not `1`, and `CD4+` is not `CD4-`.
     """
-    name = re.sub(r"^X(?=\d)|^(\d+)\.0$", r"\1", without_file_ending(name)).replace("−", "-")
+    name = _FROM_A_NUMBER.sub(lambda found: found[1] or "", without_file_ending(name)).replace("−", "-")
     return _PUNCTUATION.sub(lambda mark: mark["sign"] or ".", name).casefold()
 
 
 def barcode_part(name: str, length: int) -> str:
     """The start of a TCGA barcode: 12 characters name the patient, and 15 the sample."""
+    if "tcga" not in name.casefold():
+        return ""
     name = loose(name)
     return name[:length] if _TCGA.match(name) and len(name) >= length else ""
 

@@ -46,8 +46,8 @@ class _Axis:
         """Each line's place. `named` is the first key's column."""
         typed, codes, firsts = named.texts, named.codes, named.firsts
         if further := [cells.coded(at) for at in self._keys[1:]]:
-            for key in further:
-                codes, firsts = numbered(codes * len(key.texts) + key.codes)
+            for part in further:
+                codes, firsts = numbered(codes * len(part.texts) + part.codes)
             typed = list(map(_BETWEEN.join, zip(*(key.at(firsts) for key in (named, *further)), strict=True)))
         new = []
         for at in np.flatnonzero(~np.array(list(map(self._typed.__contains__, typed)))).tolist():
@@ -103,10 +103,10 @@ class Pivot:
 
     def read(self) -> Part:
         name, lines, pieces = self._table.name, 0, []
-        for cells, samples, features in self._chunks():
-            values = [self._values(cells.take(some)) for some in blocks(len(cells), _VALUES_AT_ONCE)]
-            places = self._samples.add(cells, samples), self._features.add(cells, features)
-            pieces.append((*places, np.concatenate(values)))
+        for cells, of_sample, of_feature in self._chunks():
+            parsed = [self._values(cells.take(some)) for some in blocks(len(cells), _VALUES_AT_ONCE)]
+            places = self._samples.add(cells, of_sample), self._features.add(cells, of_feature)
+            pieces.append((*places, np.concatenate(parsed)))
             lines += len(cells)
             if lines > limits.MOST_LONG_LINES:
                 limits.refuse_size(name, "lines", limits.MOST_LONG_LINES)
