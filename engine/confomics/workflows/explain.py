@@ -5,14 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from confomics.arrays import Floats, Matrix
+from confomics.arrays import Floats, Ints, Matrix
 from confomics.data.dataset import Dataset, take
 from confomics.outcomes.scorer import Scorer
+from confomics.parallel import blocks
 from confomics.progress import SILENT, Progress
 from confomics.results.model import Model
 from confomics.study.encoding import Encoding
 from confomics.study.spec import UseSpec
 from confomics.workflows.intake import AS_IT_IS, take_in
+
+_MOST_AT_ONCE, _VALUES_AT_ONCE = 32, 2_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,14 +44,26 @@ def explain(
     data = take_in(model, dataset.take_samples(np.array([place[sample] for sample in samples])), use)
     scorer, encoding = data.model.predictor.plain, data.model.encoding
     return [
-        explanation(scorer, encoding, data.values, row, samples[row])
-        for row in progress.over(range(len(samples)))
+        one
+        for rows in progress.over(batches(model, np.arange(len(samples))))
+        for one in explanations(scorer, encoding, data.values, rows, take(tuple(samples), rows))
     ]
 
 
-def explanation(scorer: Scorer, encoding: Encoding, values: Matrix, row: int, sample: str) -> Explanation:
-    read, baseline, moves = scorer.pipeline.contributions(values, np.array([row]))
-    symbols = tuple(
-        encoding.symbols[at] if at < len(encoding.symbols) else "" for at in encoding.kept[read].tolist()
-    )
-    return Explanation(sample, take(encoding.names, read), symbols, values[row, read], baseline, moves[0])
+def batches(model: Model, rows: Ints) -> list[Ints]:
+    """Samples share much of the work, and a batch is small enough to be cancelled soon."""
+    outputs = max(len(model.plan.classes), len(model.spec.outcome_columns))
+    size = min(_MOST_AT_ONCE, _VALUES_AT_ONCE // (outputs * max(1, len(model.encoding.kept))))
+    return [rows[part] for part in blocks(len(rows), size)]
+
+
+def explanations(
+    scorer: Scorer, encoding: Encoding, values: Matrix, rows: Ints, samples: Sequence[str]
+) -> list[Explanation]:
+    read, baseline, moves = scorer.pipeline.contributions(values, rows)
+    names = take(encoding.names, read)
+    symbols = take((*encoding.symbols, ""), encoding.kept[read].clip(max=len(encoding.symbols)))
+    return [
+        Explanation(sample, names, symbols, values[row, read], baseline, own)
+        for sample, row, own in zip(samples, rows, moves, strict=True)
+    ]

@@ -7,7 +7,7 @@ import numpy as np
 
 from confomics.arrays import Ints, Matrix
 from confomics.caching import cached
-from confomics.data.dataset import Dataset
+from confomics.data.dataset import Dataset, take
 from confomics.methods.problem import Problem
 from confomics.methods.splits import Fold
 from confomics.outcomes.scorer import Scorer
@@ -15,7 +15,7 @@ from confomics.planning.proposal import Proposal, propose
 from confomics.progress import SILENT, Progress
 from confomics.results.model import Model
 from confomics.results.runs import Analysis, Cohort, Run
-from confomics.workflows.explain import Explanation, explanation
+from confomics.workflows.explain import Explanation, batches, explanations
 from confomics.workflows.fitting import make_problem
 
 
@@ -34,12 +34,15 @@ class Explainer:
 
     def explain(self, cohort: Cohort, rows: Ints, progress: Progress = SILENT) -> Iterator[Why]:
         own = cohort.name != "new" and isinstance(self._run, Analysis)
-        for row in progress.over(rows.tolist()):
-            left_out = self._left_out(cohort, row, progress.quiet()) if own else None
-            yield left_out or Why(self._by_the_model(cohort, row), own and cohort.name == "labelled")
+        for some in progress.over(batches(self._model, rows)):
+            found = self._left_out(cohort, some, progress.quiet()) if own else {}
+            if others := [row for row in some.tolist() if row not in found]:
+                for row, one in zip(others, self._by_the_model(cohort, np.array(others)), strict=True):
+                    found[row] = Why(one, own and cohort.name == "labelled")
+            yield from map(found.__getitem__, some.tolist())
 
-    def _by_the_model(self, cohort: Cohort, row: int) -> Explanation:
-        encoding, sample = self._model.encoding, cohort.samples[row]
+    def _by_the_model(self, cohort: Cohort, rows: Ints) -> list[Explanation]:
+        encoding, samples = self._model.encoding, take(cohort.samples, rows)
         if cohort.name not in self._values:
             dataset = self._datasets[-1 if cohort.name == "new" else 0]
             place = {name: at for at, name in enumerate(dataset.samples)}
@@ -48,7 +51,7 @@ class Explainer:
             self._values[cohort.name] = encoding.apply(
                 encoding.match(replace(own, annotations=cohort.annotations))
             )
-        return explanation(self._model.predictor.plain, encoding, self._values[cohort.name], row, sample)
+        return explanations(self._model.predictor.plain, encoding, self._values[cohort.name], rows, samples)
 
     @cached
     def _proposal(self) -> Proposal:
@@ -65,15 +68,21 @@ class Explainer:
         names, folds = self._proposal.study.dataset.samples, self._proposal.splits.evaluations[0]
         return {names[row]: (fold, row) for fold in folds for row in fold.test.tolist()}
 
-    def _left_out(self, cohort: Cohort, at: int, progress: Progress) -> Why | None:
-        """None unless fitting the fold again gives the very score that the run holds."""
-        if (sample := cohort.samples[at]) not in self._tested:
-            return None
-        (fold, row), problem, encoding = self._tested[sample], self._problem, self._proposal.encoding
-        if fold not in self._fits:
-            self._fits[fold] = problem.fit(self._proposal.plan.method.fitting(fold), progress)
-        scorer, rows = self._fits[fold], np.array([row])
-        plain, stored = scorer.score(problem.values, rows).plain[0], cohort.evidence.plain
-        if not np.allclose(np.clip(plain, stored.min(), stored.max()), stored[at], 0, 1e-3 * np.ptp(stored)):
-            return None
-        return Why(explanation(scorer, encoding, problem.values, row, sample))
+    def _left_out(self, cohort: Cohort, rows: Ints, progress: Progress) -> dict[int, Why]:
+        """Only the rows for which fitting the fold again gives the very score that the run holds."""
+        by_fold: dict[Fold, list[tuple[int, int]]] = {}
+        for at in rows.tolist():
+            if tested := self._tested.get(cohort.samples[at]):
+                by_fold.setdefault(tested[0], []).append((at, tested[1]))
+        found, stored = {}, cohort.evidence.plain
+        for fold, pairs in by_fold.items():
+            problem, (places, own) = self._problem, np.array(pairs).T
+            if fold not in self._fits:
+                self._fits[fold] = problem.fit(self._proposal.plan.method.fitting(fold), progress)
+            scorer, samples = self._fits[fold], take(cohort.samples, places)
+            plain = scorer.score(problem.values, own).plain.clip(stored.min(), stored.max())
+            explained = explanations(scorer, self._proposal.encoding, problem.values, own, samples)
+            for at, score, one in zip(places.tolist(), plain, explained, strict=True):
+                if np.allclose(score, stored[at], 0, 1e-3 * np.ptp(stored)):
+                    found[at] = Why(one)
+        return found
