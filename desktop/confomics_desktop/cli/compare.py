@@ -28,16 +28,17 @@ def execute(args: argparse.Namespace) -> None:
     from confomics_desktop.renderers.pdf import write_pdf
 
     prepare_folder(args.out, [_REPORT], [*args.data, *args.samples, *args.new, *args.new_samples])
-    progress = args.terminal.progress
     columns = [name for name in (args.batch, args.patient) if name]
-    dataset = load_dataset(
-        args.data, args.samples, read_options(args, columns), progress.part(0, 0.4, "Reading")
+    first, second, comparing, writing = args.terminal.progress.steps(
+        ("Reading", 3), ("Reading", 3 * bool(args.new)), ("Comparing", 4), ("Writing the report", 1)
     )
+    dataset = load_dataset(args.data, args.samples, read_options(args, columns), first)
     if args.batch:
-        comparisons = compare_batches(dataset, args.batch, args.patient, progress.part(0.4, 1))
+        comparisons = compare_batches(dataset, args.batch, args.patient, comparing)
     else:
-        new = load_dataset(args.new, args.new_samples, read_options(args, columns, dataset.features))
-        comparisons = (compare_datasets(dataset, new, args.patient, progress.part(0.4, 1)),)
+        new = load_dataset(args.new, args.new_samples, read_options(args, columns, dataset.features), second)
+        comparisons = (compare_datasets(dataset, new, args.patient, comparing),)
+    writing.report(0)
     start_qt_without_display()
     with replacing_together(args.out, [_REPORT]) as draft:
         write_pdf(describe_comparisons(comparisons), draft / _REPORT)

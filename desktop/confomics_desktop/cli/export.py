@@ -17,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def execute(args: argparse.Namespace) -> None:
     names, terminal = (MODEL_FILE, _CARD_FILE), args.terminal
     prepare_folder(args.out, names, [args.model])
-    alone = shareable(load_model(args.model), terminal.progress)
+    alone = shareable(load_model(args.model), terminal.progress.part(0, 0.9, "Leaving the patients out"))
 
     # Qt is slow to import, and a refused input should not wait for it.
     from confomics.report import describe_model

@@ -32,8 +32,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def execute(args: argparse.Namespace) -> None:
     from confomics import inspect
 
-    found = inspect(args.files, args.samples, read_options(args), args.role)
-    print(json.dumps(asdict(found), indent=2) if args.json else "\n".join(_lines(found)))
+    found = inspect(args.files, args.samples, read_options(args), args.role, args.terminal.progress)
+    args.terminal.say(json.dumps(asdict(found), indent=2) if args.json else "\n".join(_lines(found)))
 
 
 def _lines(found: "Inspection") -> Iterator[str]:

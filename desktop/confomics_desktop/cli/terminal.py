@@ -20,7 +20,7 @@ class Terminal:
     def __init__(self, parser: argparse.ArgumentParser) -> None:
         self._flags = {each.dest: each.option_strings[0] for each in parser._actions if each.option_strings}
         self._started = self._shown = time.monotonic()
-        self._width = 0
+        self._width, self._share = 0, 0.0
         self._lock = threading.Lock()  # Progress is reported from any thread.
         self.progress = Progress(self._show_progress if sys.stderr and sys.stderr.isatty() else None)
 
@@ -57,6 +57,9 @@ class Terminal:
     def _show_progress(self, share: float, step: str) -> None:
         with self._lock:
             now = time.monotonic()
+            if share < self._share - 0.5:  # Further work, which has its own time left.
+                self._started = now
+            self._share = share
             if now - self._shown < _SECONDS_BETWEEN_LINES:
                 return
             parts = (f"{share:4.0%}", step, time_left(now - self._started, share))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -117,9 +118,8 @@ class _Conformal(BaseEstimator):
     def _dataset(self, values: Matrix, annotations: dict[str, tuple[str, ...]]) -> Dataset:
         names = tuple(getattr(self, "feature_names_in_", ()))
         if len(set(names)) != values.shape[1]:
-            names = tuple(f"x{column}" for column in range(values.shape[1]))
-        rows = tuple(f"row{row:07d}" for row in range(len(values)))
-        return Dataset(values, rows, names, annotations, name="X")
+            names = _numbered("x%d", values.shape[1])
+        return Dataset(values, _numbered("row%07d", len(values)), names, annotations, name="X")
 
     def _new(self, X: Any) -> tuple[Matching, Matrix]:
         check_is_fitted(self)
@@ -207,7 +207,8 @@ class ConformalRegressor(RegressorMixin, _Conformal):
         """`groups` names each sample's patient."""
         values, y = validate_data(self, X, y, ensure_min_samples=FEWEST_PATIENTS, y_numeric=True, **_CHECKS)
         outcomes = [repr(float(value)) for value in y]
-        self._fit(values, outcomes, groups, task="number", literal=tuple(set(outcomes)))
+        whole = {text for text in outcomes if text.endswith(".0")}  # Only those can look like a code.
+        self._fit(values, outcomes, groups, task="number", literal=tuple(whole))
         return self
 
     def predict(self, X: Any) -> Floats:
@@ -217,6 +218,11 @@ class ConformalRegressor(RegressorMixin, _Conformal):
     def predict_interval(self, X: Any, confidence: float | None = None) -> Interval:
         answers = self._answers(X, confidence)
         return Interval(np.asarray(answers.lower), np.asarray(answers.upper))
+
+
+@lru_cache(maxsize=4)
+def _numbered(pattern: str, count: int) -> tuple[str, ...]:
+    return tuple(map(pattern.__mod__, range(count)))
 
 
 def _patient_names(groups: Any) -> tuple[str, ...]:

@@ -50,7 +50,9 @@ def compare(
     if old is not None and not any_mix:
         pooled = np.vstack([side.compress(reference.blind, axis=1) for side in (old[old_rows], tested)])
         standard, _ = standardise(pooled, np.arange(len(pooled)), progress=progress.part(0, 0.2))
-        test = mmd_test(gaussian_kernel(standard), len(old_rows), seed)
+        kernel = gaussian_kernel(standard)
+        progress.report(0.4)
+        test = mmd_test(kernel, len(old_rows), seed)
         statistic, permuted, p_value, patients = test.statistic, test.permuted, test.p_value, len(old_rows)
     elif averaged := reference.profile_test(tested, novelty[new_rows], any_mix):
         statistic, permuted, patients = averaged.statistic, np.zeros(0), reference.patients
@@ -63,6 +65,9 @@ def compare(
     components, explained = principal_components(
         np.vstack([side.compress(reference.blind, axis=1) for side in drawn])
     )
+    progress.report(0.85)
+    moved = _moved(reference, tested, features, symbols)
+    progress.check()
     return Comparison(
         *names,
         statistic=statistic,
@@ -74,7 +79,7 @@ def compare(
         reference_components=components[: -len(new)],
         new_components=components[-len(new) :],
         explained_variance=explained,
-        moved=_moved(reference, tested, features, symbols),
+        moved=moved,
         scale=scale_change(reference.moments if old is None else old, tested),
         novelty=novelty,
         new_samples=samples,

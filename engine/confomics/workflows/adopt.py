@@ -49,7 +49,7 @@ class Adopted:
 
 def adopt(model: Model, dataset: Dataset, use: AdoptSpec = _USUAL, progress: Progress = SILENT) -> Adopted:
     progress.part(0, 0.05, "Matching features").report(0)
-    site = local_site(model, dataset, use)
+    site = local_site(model, dataset, use, progress)
     progress.check()
     study, encoding = site.study, _encoding(site)
     matching = encoding.match(study.dataset)

@@ -171,7 +171,7 @@ class Intake:
                 of_output = beyond_p_value(reference.values[:, watched], reference.strata, new)
         return with_leading(shift, by_name, of_output)
 
-    def seen_before(self, rows: Ints) -> Ints:
+    def seen_before(self, rows: Ints, progress: Progress = SILENT) -> Ints:
         """The rows that this model, or one that it was adopted from, is known to have seen."""
         if (held := self.model.patient_data) is None:
             return rows[scored_before(*self.reference.own_scores(self.watched(rows)))]
@@ -183,10 +183,11 @@ class Intake:
                 for side in (known, new):
                     side[:, inside] = among_themselves(side[:, inside], treatment)
         sketch = Sketch(np.arange(len(columns)), known)
-        again = sketch.recognises(new, np.arange(len(rows)), np.ones(len(columns), bool))
+        again = sketch.recognises(new, np.arange(len(rows)), np.ones(len(columns), bool), progress)
         # Another sample of a training patient does harm only where its outcome is held against the model.
         if self.reference.values is not None and self.samples.truth.labelled[rows].any():
             again |= sampled_before(self.reference.values, self.watched(rows))
+            progress.check()
         return rows[again]
 
     def is_the_training_cohort(self, rows: Ints) -> bool:

@@ -17,7 +17,6 @@ from confomics.findings import Finding, Refusal, counted, listing
 from confomics.methods.calibrated import CalibratedPredictor, calibrated
 from confomics.methods.method import Predictor
 from confomics.methods.problem import Problem
-from confomics.methods.splits import Roster
 from confomics.methods.transductive import RefittingPredictor
 from confomics.models.pipeline import Stage
 from confomics.models.scaling import standardise
@@ -37,6 +36,7 @@ from confomics.study.masking import (
     renormalised_blocks,
 )
 from confomics.study.samples import one_per_patient
+from confomics.workflows.rosters import roster_of_rows
 
 _WIDE, _ONE_IN = 100, 10
 _MOST_WEIGHT_ON_TRUST = 0.5
@@ -244,22 +244,8 @@ class Lack:
 
 
 def _recounted(model: Model, calibration: Calibration) -> Counts:
-    spec, rows = model.spec, np.arange(len(calibration.labels))
-    roster = Roster(
-        labelled=rows,
-        drawn=rows,
-        answered=rows,
-        patients=calibration.patients,
-        groups=calibration.groups,
-        strata=calibration.labels,
-        per_class=False,
-        level=spec.highest_level,
-        calibration_share=spec.calibration_share,
-        folds=spec.folds,
-        repeats=1,
-        seed=spec.seed,
-    )
-    return recount(model.counts, model.plan.outcome, model.groups, roster, rows)
+    roster = roster_of_rows(model.spec, calibration.patients, calibration.groups, calibration.labels)
+    return recount(model.counts, model.plan.outcome, model.groups, roster, roster.labelled)
 
 
 def weights(model: Model) -> Floats:

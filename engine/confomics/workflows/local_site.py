@@ -1,5 +1,6 @@
 """A site's samples, checked against the model that it wants to adopt. Nothing is fitted yet."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,8 +12,8 @@ from confomics.findings import Finding, Refusal, counted, listing
 from confomics.methods.calibrated import CalibratedPredictor
 from confomics.options import AUTO, automatic_or, check_options, option
 from confomics.outcomes.scorer import Scorer
-from confomics.outcomes.texts import annotation
 from confomics.planning.local_labels import LocalSplit, local_split, local_support
+from confomics.progress import SILENT, Progress
 from confomics.results.matches import Matches, matches_of
 from confomics.results.model import Model
 from confomics.study.omics import without_omics
@@ -106,14 +107,14 @@ class LocalSite:
         return [Finding("features-unmeasured", "info", message)]
 
 
-def local_site(model: Model, dataset: Dataset, use: AdoptSpec) -> LocalSite:
+def local_site(model: Model, dataset: Dataset, use: AdoptSpec, progress: Progress = SILENT) -> LocalSite:
     matching = matched(model, dataset, use)
     dataset = matching.dataset
     spec, findings = local_spec(model, dataset, use)
     samples = read_samples(dataset, spec, model.plan.outcome, model.groups)
-    values = model.encoding.apply(_readable(model, matching))
+    values = model.encoding.apply(_readable(model, matching), progress.quiet())
     data = Intake(model, spec, matching, samples, values, (*matching.findings, *findings))
-    study = _local_study(data, use)
+    study = _local_study(data, use, progress)
     split, measured = local_split(study, align=not (use.frozen or model.spec.own_scores)), matching.found
     if len(split.aligning):  # Those who calibrate have no say in what is read.
         measured = ~empty_columns(matching.values(np.arange(len(model.features)))[split.aligning])
@@ -151,10 +152,25 @@ def _refuse_what_cannot_be_read(site: LocalSite, use: AdoptSpec) -> None:
         raise Refusal("too-few-samples", message, local_support(model), ("direction", "frozen"))
 
 
-def _local_study(data: Intake, use: AdoptSpec) -> Study:
+def _require_outcomes(dataset: Dataset, columns: Sequence[str], blank_will_do: bool) -> None:
+    """The model has fixed their headings, so no other column can be chosen."""
+    if not (absent := [name for name in columns if name not in dataset.annotations]):
+        return
+    others = [name for name in dataset.annotations if name not in columns]
+    remedy = "Add a sample sheet with the local outcomes under the model's headings."
+    if others:
+        remedy = f"Give the local outcomes the model's headings. The other columns are {listing(others, 12)}."
+    if blank_will_do and len(absent) < len(columns):
+        remedy += " For an outcome that the site does not measure, add a blank column: it gets no interval."
+    message = (
+        f"The model's outcome needs {listing(absent)}, which “{dataset.name}” and its sample sheet lack."
+    )
+    raise Refusal("missing-column", message, remedy)
+
+
+def _local_study(data: Intake, use: AdoptSpec, progress: Progress) -> Study:
     model, dataset, spec = data.model, data.dataset, without_omics(data.spec)
-    for column in spec.outcome_columns:
-        annotation(dataset, column, "outcome")
+    _require_outcomes(dataset, spec.outcome_columns, blank_will_do=bool(spec.further_outcomes))
     if model.spec.patient_column and not spec.patient_column and use.patient is None:
         raise Refusal(
             "missing-column",
@@ -171,7 +187,7 @@ def _local_study(data: Intake, use: AdoptSpec) -> Study:
     if (patients := len(np.unique(samples.patients[labelled]))) < FEWEST_PATIENTS:
         message = f"Only {counted(patients, 'local patient')} have a known outcome."
         raise Refusal("too-few-samples", message, local_support(model))
-    if len(again := data.seen_before(labelled)):
+    if len(again := data.seen_before(labelled, progress)):
         names = listing(take(dataset.samples, again))
         message = f"The model has already seen the samples {names}, or others of the same patients."
         raise Refusal("training-samples-again", message, "Adopt it on new patients only.")

@@ -71,7 +71,7 @@ def monitor(
         cohort,
         stream,
         order,
-        progress.part(0.8, 1),
+        progress.part(0.8, 1, "Watching for a drift"),
     )
     history = extended(None, model, replace(stream, shifted=np.zeros(len(rows), bool)).take(order))
 

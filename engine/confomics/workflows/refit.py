@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from confomics.data.dataset import Dataset
+from confomics.arrays import Ints
+from confomics.data.dataset import Dataset, take
 from confomics.data.edit import as_annotations
 from confomics.findings import Refusal, counted
 from confomics.guards.batches import batch_names
@@ -23,17 +24,22 @@ _FEW = 10
 
 def shared_features(training: Dataset, new: Dataset) -> Dataset:
     """The training data, cut to the features that `new` has values for."""
+    columns = _shared_columns(training, new)
+    return training if len(columns) == len(training.features) else training.take_features(columns)
+
+
+def _shared_columns(training: Dataset, new: Dataset) -> Ints:
     matching = Encoding.of(training, ()).match(new)
     found = np.flatnonzero(matching.found)
-    return training.take_features(found[~empty_columns(matching.values(found))])
+    return found[~empty_columns(matching.values(found))]
 
 
 def training_for(model: Model, training: Dataset, spec: AnalysisSpec, new: Dataset) -> Dataset:
     """As `shared_features`, unless `new`'s list of features may have come from these patients' outcomes."""
     # A plate or a date among the features has to stay in sight of the guards.
-    lost = batch_names(training) - set(shared_features(training, new).features)
-    training = as_annotations(training, [*spec.columns, *model.spec.columns, *lost])
-    shared = shared_features(training, new)
+    kept = set(take(training.features, _shared_columns(training, new)))
+    training = as_annotations(training, [*spec.columns, *model.spec.columns, *(batch_names(training) - kept)])
+    shared = training.take_features(np.flatnonzero([name in kept for name in training.features]))
     names, shown = set(shared.features), {use.name for use in model.feature_use}
     if len(names) == len(training.features):
         return shared

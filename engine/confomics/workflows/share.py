@@ -10,7 +10,7 @@ from confomics.conformal.ranks import patients_needed
 from confomics.methods import INDUCTIVE
 from confomics.methods.calibrated import CalibratedPredictor, calibrated
 from confomics.methods.problem import Problem
-from confomics.methods.splits import LARGEST_CALIBRATION_SHARE, Roster, Splits
+from confomics.methods.splits import LARGEST_CALIBRATION_SHARE, Splits
 from confomics.methods.transductive import RefittingPredictor
 from confomics.outcomes.evidence import Evidence, gathered
 from confomics.outcomes.kind import Outcome, renumbered
@@ -24,6 +24,7 @@ from confomics.results.model import Alone, Figures, Model, model_id
 from confomics.results.support import small_classes
 from confomics.study.spec import AnalysisSpec
 from confomics.workflows.lacking import block_calibrations
+from confomics.workflows.rosters import roster_of_rows
 
 _FEWEST_TO_SUMMARISE = 10
 
@@ -101,20 +102,7 @@ def _split(model: Model, refitting: RefittingPredictor, progress: Progress) -> A
     if patients_needed(spec.confidence) > LARGEST_CALIBRATION_SHARE * len(rows):
         return _uncalibrated(model, refitting.plain)
     observed, groups = refitting.observed, refitting.groups
-    roster = Roster(
-        labelled=rows,
-        drawn=rows,
-        answered=rows,
-        patients=rows,
-        groups=groups,
-        strata=model.plan.outcome.strata(observed),
-        per_class=False,
-        level=spec.highest_level,
-        calibration_share=spec.calibration_share,
-        folds=spec.folds,
-        repeats=1,
-        seed=spec.seed,
-    )
+    roster = roster_of_rows(spec, rows, groups, model.plan.outcome.strata(observed))
     outcome = settled(model.plan.outcome, spec, INDUCTIVE, roster, observed)
     roster = replace(roster, snug=True).suited_to(outcome)
     split = roster.hold_back(rows, roster.final_random())
