@@ -26,7 +26,7 @@ from confomics_desktop.shell import Shell
 from confomics_desktop.widgets.dialogs import ask_open_paths
 from confomics_desktop.wizards.wizard import Wizard
 from confomics_desktop.workflows import analyse
-from confomics_desktop.workflows.table import WORKFLOWS, Workflow, every_workflow
+from confomics_desktop.workflows.table import EXPORT_MODEL, WORKFLOWS, Workflow, every_workflow
 
 
 class Commands(ProjectCommands):
@@ -80,7 +80,11 @@ class Commands(ProjectCommands):
             "dataset": (partial(project.dataset, entry.id), DatasetPage),
             "analysis": (
                 lambda step: with_count(project, project.run(entry.id, step)),
-                partial(ResultsPage, behind=partial(stored_behind, project, entry.id)),
+                partial(
+                    ResultsPage,
+                    behind=partial(stored_behind, project, entry.id),
+                    export_model=partial(self.start, EXPORT_MODEL),
+                ),
             ),
             "model": (
                 lambda step: describe_model(project.model(entry.id, step)),

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from confomics import Dataset, Model, Progress, Project, Run, entered
+from confomics import Dataset, Model, Progress, Project, Run, counted, entered
 from confomics_desktop.attempts import with_count
 from confomics_desktop.wording import DIFFERENCE, qualified
 
@@ -43,7 +43,10 @@ class Request:
 
 def save_dataset(project: Project, item: Item[Dataset] | None, progress: Progress) -> int | None:
     if item and item.id not in {entry.id for entry in project.entries()}:
-        item.id = project.add_dataset(item.content, free_name(project, "dataset", item.name), progress).id
+        name = item.name
+        if free_name(project, "dataset", name) != name:  # Many a matrix is called “expression”.
+            name = qualified(name, counted(len(item.content.samples), "sample"))
+        item.id = project.add_dataset(item.content, free_name(project, "dataset", name), progress).id
     return item.id if item else None
 
 

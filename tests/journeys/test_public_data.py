@@ -91,7 +91,7 @@ def test_a_rule_out_test_for_alzheimer_s_disease(user, public_data):
         float(re.search(rf"{name} at 10% prevalence\n([\d.]+)%", performance)[1]) for name in ("PPV", "NPV")
     )
     assert 25 < ppv < 70 and npv > 98
-    assert "beyond “_age at CSF collection”, “_gender” (p < 0.001)" in performance
+    assert "beyond “_age at CSF collection”, “_gender” (p < 0.001)" in words(user.tab("Added value"))
     samples = user.tab("Samples")
     samples.findChild(QTableView).selectRow(3)
     settle()

@@ -127,6 +127,7 @@ class FileControls(QWidget):
         self._show_seldom([field for field in _SELDOM if applies[field] and role == "matrix"])
 
     def _show_seldom(self, shown: Sequence[str]) -> None:
+        self.offers_choices = bool({"quantity", "references"} & set(shown))  # Of science, not of layout.
         for field in _SELDOM:
             self._grid.removeWidget(self._cells[field])
             self._cells[field].setVisible(field in shown)

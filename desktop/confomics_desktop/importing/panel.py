@@ -36,6 +36,7 @@ from confomics_desktop.importing.preview_table import PreviewTable
 from confomics_desktop.widgets.buttons import button
 from confomics_desktop.widgets.dialogs import ask_open_paths
 from confomics_desktop.widgets.findings import FindingsView
+from confomics_desktop.widgets.form import Fold
 from confomics_desktop.widgets.layouts import PAGE_MARGINS, STRETCH, column, holder, row
 from confomics_desktop.widgets.text import ElidedLabel, Label, tooltip
 
@@ -118,15 +119,18 @@ class ImportPanel(QWidget):
         self.controls.role_chosen.connect(self._set_role)
         self.controls.options_chosen.connect(self._set_options)
         self.controls.combine_chosen.connect(self._set_combine)
+        self.corrections = Fold("Correct how this file is read", self.controls)
         self.layout_name = ElidedLabel("", "heading")
         self.table = PreviewTable()
         self.table.selectionModel().selectionChanged.connect(self._offer_marking)
         self._caption = ElidedLabel("", "muted")
+        self._caption.setMinimumHeight(32)  # As with the buttons beside it, so that the table does not jump.
         self.annotation_button = button("Read as annotation", partial(self._mark, False))
         self.measurement_button = button("Read as values", partial(self._mark, True))
         marking = row(self._caption, self.annotation_button, self.measurement_button)
         marking.setStretch(0, 1)
-        return holder(column(self.layout_name, self.controls, self.table, marking))
+        self._offer_marking()
+        return holder(column(self.layout_name, self.corrections, self.table, marking))
 
     @property
     def _current(self) -> ChosenFile | None:
@@ -186,8 +190,8 @@ class ImportPanel(QWidget):
         file = self._current
         uses = {it.use for it in self.table.chosen()} if file and file.role == "matrix" else set()
         uses = uses if self.table.preview.header_row is not None else set()
-        self.annotation_button.setEnabled(bool(uses & {"measurement", "data"}))
-        self.measurement_button.setEnabled(bool(uses & {"annotation", "unused"}))
+        self.annotation_button.setVisible(bool(uses & {"measurement", "data"}))
+        self.measurement_button.setVisible(bool(uses & {"annotation", "unused"}))
 
     def _read(self) -> None:
         """Guess the roles that are open, then preview and load. Any later change starts this anew."""
@@ -272,6 +276,8 @@ class ImportPanel(QWidget):
         self.dataset, self._reading, self._refusal = dataset, None, None
         self.summary.setText(summary)
         self.findings.set_findings(findings)
+        if any(dataset is None or (one.settings and one.severity != "info") for one in findings):
+            self.corrections.toggle.setChecked(True)
         self._progress.hide()
         self._again.setVisible(dataset is None)
         self._show_question()
@@ -311,13 +317,14 @@ class ImportPanel(QWidget):
         self.controls.show_file(
             file.role or "matrix", file.options, seen, sum(other.role == "matrix" for other in self.files) > 1
         )
+        if self.controls.offers_choices:
+            self.corrections.toggle.setChecked(True)
         if seen != self.table.preview:
             self.table.show_preview(seen)
-        kind = seen.format[:1].upper() + seen.format[1:]
         self.layout_name.setText(f"Layout: {seen.layout}")
         self.layout_name.setVisible(bool(seen.layout))
-        hint = " Select columns or rows to change them." if file.role == "matrix" else ""
-        self._caption.setText(f"{kind}.{hint}" if seen.rows else "There is nothing to show.")
+        hint = " Select a column or row to change its use." if file.role == "matrix" else ""
+        self._caption.setText(f"Format: {seen.format}.{hint}" if seen.rows else "There is nothing to show.")
         self._offer_marking()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:

@@ -78,6 +78,11 @@ class EntryPage(QWidget):
         clear(self._body)
         add(self._body, content)
         self.content = content
+        focused = self.hasFocus()
+        self.setFocusProxy(content)
+        if focused:
+            content.show()
+            content.setFocus()
 
     def _show_failure(self, finding: Finding) -> None:
         self._show(scrolling(FindingsView([finding])))

@@ -30,6 +30,7 @@ class ModelPage(QWidget):
         layout = column(tiles, self.card, spacing=0)
         layout.setStretch(1, 1)
         self.setLayout(layout)
+        self.setFocusProxy(self.card)
 
 
 def _tile(use: Use) -> Tile:

@@ -6,7 +6,8 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QLayout, QSizePolicy, QSlider, QTabBar, QTabWidget
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QComboBox, QLayout, QSizePolicy, QSlider, QTabBar, QTabWidget, QWidget
 
 from confomics import SILENT, Finding, Ints, Progress, Refusal, Run, percent
 from confomics.report import (
@@ -25,8 +26,8 @@ from confomics_desktop.pages.results_pdf_dialog import ask_pdf_path, remembered_
 from confomics_desktop.pages.results_question import QuestionPanel
 from confomics_desktop.pages.results_samples import SamplesTab
 from confomics_desktop.pages.results_why import Behind, Explanations
-from confomics_desktop.renderers.screen import BlocksView
-from confomics_desktop.widgets.buttons import button
+from confomics_desktop.renderers.screen import SectionView
+from confomics_desktop.widgets.buttons import add_action, button
 from confomics_desktop.widgets.dialogs import ask_save_path
 from confomics_desktop.widgets.help import HelpButton
 from confomics_desktop.widgets.layouts import column, row, scrolling
@@ -35,12 +36,14 @@ from confomics_desktop.widgets.text import Label
 _LEVEL_HELP = (
     "How often the answers should hold the truth. A higher level makes fewer errors and sends more samples "
     "to an expert. Moving it refits nothing, and the report records the level that was chosen before the "
-    "run. “Question” gives each class its own level, and sets the prevalence, a threshold and picks."
+    "run. “Clinical use” gives each class its own level, and sets the prevalence, a threshold and picks."
 )
 
 
 class ResultsPage(ExportingPage):
-    def __init__(self, run: Run, behind: Behind | None = None) -> None:
+    def __init__(
+        self, run: Run, behind: Behind | None = None, export_model: Callable[[], object] | None = None
+    ) -> None:
         super().__init__()
         self.run = run
         self.level = run.spec.confidence
@@ -49,10 +52,10 @@ class ResultsPage(ExportingPage):
         self._describing = self._outdated = False
         self._explanations = Explanations(run, behind) if behind and can_explain(run) else None
         self.tabs, self._tab_bar = QTabWidget(), QTabBar()
-        self.views: dict[str, BlocksView] = {}
+        self.views: dict[str, SectionView] = {}
         self.samples = SamplesTab(self._explanations)
-        self._view("Summary").set_blocks([Paragraph("Working out the results…", "note")])
-        self.views["Summary"].compact = True  # It has to fit the first screen.
+        self._view("Summary").main.set_blocks([Paragraph("Working out the results…", "note")])
+        self.views["Summary"].main.compact = True  # It has to fit the first screen.
         self.tabs.addTab(self.samples, "Samples")
         self._tab_bar.addTab("Samples")
         self.samples.selected.connect(self._mark)
@@ -67,10 +70,19 @@ class ResultsPage(ExportingPage):
             )
         self._sample_action = self.export_menu.addAction("PDF of the selected sample…", self._ask_sample_pdf)
         self._sample_action.setEnabled(False)
+        if export_model and run.kind != "prediction":
+            self.export_menu.addSeparator()
+            add_action(self.export_menu, "The model, for a colleague…", export_model)
+        for keys, step in (("Ctrl+Tab", 1), ("Ctrl+Shift+Tab", -1)):
+            QShortcut(QKeySequence(keys), self).activated.connect(partial(self._step_tab, step))
         self._body = row(self.tabs, spacing=0)
         self.setLayout(column(self._heading(), self._body, self.bar, spacing=0, margins=(0, 4, 0, 0)))
         self.setFocusProxy(self._tab_bar)
         self._describe()
+
+    @property
+    def scrolled(self) -> QWidget:
+        return self.tabs.currentWidget()
 
     def set_level(self, level: float) -> None:
         self.level_box.setCurrentIndex(self.run.levels.index(level))
@@ -113,9 +125,13 @@ class ResultsPage(ExportingPage):
         asked = (self.question.asked, self.question.sought) if self.question else ()
         return partial(Reading, self.run, self.level, *asked)
 
-    def _view(self, tab: str) -> BlocksView:
+    def _step_tab(self, step: int) -> None:
+        self._tab_bar.setFocus()
+        self.tabs.setCurrentIndex((self.tabs.currentIndex() + step) % self.tabs.count())
+
+    def _view(self, tab: str) -> SectionView:
         if tab not in self.views:
-            self.views[tab] = view = BlocksView()
+            self.views[tab] = view = SectionView()
             area = scrolling(view, widest=WIDEST_PAGE)
             area.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             area.setAccessibleName(tab)
@@ -132,7 +148,7 @@ class ResultsPage(ExportingPage):
         self._tab_bar.setAccessibleName("Parts of the results")
         self._tab_bar.setDrawBase(False)
         self._tab_bar.setExpanding(False)
-        self._tab_bar.setStyleSheet("QTabBar::tab { height: 20px; padding-left: 10px; padding-right: 10px; }")
+        self._tab_bar.setStyleSheet("QTabBar::tab { height: 20px; padding-left: 8px; padding-right: 8px; }")
         self._tab_bar.currentChanged.connect(self.tabs.setCurrentIndex)
         self.tabs.currentChanged.connect(self._tab_bar.setCurrentIndex)
         levels = self.run.levels
@@ -143,14 +159,14 @@ class ResultsPage(ExportingPage):
         self.level_slider.setRange(0, len(levels) - 1)
         self.level_slider.setValue(levels.index(self.level))
         self.level_slider.setPageStep(5)
-        self.level_slider.setFixedWidth(100)
+        self.level_slider.setFixedWidth(70)
         for control in (self.level_box, self.level_slider):
             control.setAccessibleName("Confidence level")
         self.level_slider.valueChanged.connect(self.level_box.setCurrentIndex)
         self.level_box.currentIndexChanged.connect(self._on_level)
         label = Label("&Level", wrap=False)
         label.setBuddy(self.level_box)
-        self.question_button = button("Question")
+        self.question_button = button("Clinical use")
         self.question_button.setCheckable(True)
         self.question_button.setEnabled(False)
         self.question_button.toggled.connect(self._show_question)
@@ -161,7 +177,7 @@ class ResultsPage(ExportingPage):
             self.question_button,
             self.export_button,
             spacing=6,
-            margins=(14, 0, 24, 2),
+            margins=(16, 0, 24, 2),
         )
         heading.setStretch(0, 1)
         return heading
@@ -193,11 +209,11 @@ class ResultsPage(ExportingPage):
         self._describing = False
         self.reading, self.report = reading, report = described
         self.question_button.setEnabled(True)
-        for tab, blocks in report.tabs.items():
+        for tab, section in report.tabs.items():
             if tab == "Samples":
-                self.samples.show_blocks(reading, blocks)
+                self.samples.show_blocks(reading, section.everything)
             else:
-                self._view(tab).set_blocks(blocks)
+                self._view(tab).show_section(section)
         if self._outdated:
             self._describe()
 

@@ -21,6 +21,7 @@ from confomics_desktop.renderers.pdf import APPENDIX, Paper, PdfOptions, read_lo
 from confomics_desktop.widgets.buttons import button
 from confomics_desktop.widgets.dialogs import ask_open_paths, ask_save_path
 from confomics_desktop.widgets.findings import FindingsView
+from confomics_desktop.widgets.inputs import Ticks
 from confomics_desktop.widgets.layouts import STRETCH, column, row
 from confomics_desktop.widgets.text import ElidedLabel, Label
 
@@ -126,7 +127,7 @@ class PdfDialog(QDialog):
 
 
 def _section_list(report: Report) -> QListWidget:
-    sections = QListWidget()
+    sections = Ticks()
     titles = {section.key: section.title for section in report.sections}
     if any(section.details for section in report.sections):
         titles[APPENDIX] = "Appendix, with the long tables"

@@ -41,7 +41,7 @@ class QuestionPanel(QScrollArea):
         self.setWidgetResizable(True)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFixedWidth(_WIDTH)
-        self.setAccessibleName("The clinical question")
+        self.setAccessibleName("Clinical use")
         self._obstacle.hide()
         clinical.changed.connect(self._on_change)
 

@@ -1,5 +1,6 @@
 """The Samples tab: a table to sort, search and filter, beside a map and the chosen sample."""
 
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -29,12 +30,13 @@ from confomics_desktop.widgets.layouts import STRETCH, column, holder, row
 from confomics_desktop.widgets.text import ElidedLabel, Label
 
 _WIDEST_COLUMN, _WIDEST_REGION = 180, 320
+_LISTS = ("Region", "May be the best")
 _MOST_SPANS = 200  # Of a selection that is carried over to another order of the rows.
 _HINT = "Choose a sample in the table, or click one in a plot, to see why it got its answer."
 _HELP = (
     "A region holds the labels that could not be ruled out. A sample needs an expert if several labels "
-    "remain (uncertain), if no label fits, or if it is unlike the training data (withheld). Click a "
-    "heading to sort."
+    "remain (uncertain), if no label fits, or if it is unlike the training data (withheld). A column "
+    "such as p(healthy) holds a p-value, not a probability. Click a heading to sort."
 )
 
 
@@ -79,7 +81,7 @@ class SamplesTab(QWidget):
         self._set_up_table()
         self._lay_out()
 
-    def show_blocks(self, reading: Reading, blocks: list[Block]) -> None:
+    def show_blocks(self, reading: Reading, blocks: Sequence[Block]) -> None:
         *figures, table = blocks
         assert isinstance(table, Table)
         if self._source is None:
@@ -196,7 +198,7 @@ class SamplesTab(QWidget):
         self._rearranging = False
         if names[0] != names[1]:
             for at, width in enumerate(self.table.natural_widths()):
-                region = table.columns[at].name == "Region"
+                region = table.columns[at].name in _LISTS
                 self.table.setColumnWidth(
                     at, int(min(width + 2, _WIDEST_REGION if region else _WIDEST_COLUMN))
                 )
@@ -266,7 +268,7 @@ class SamplesTab(QWidget):
             reading = self._source[0]
             self._name.setText(f"Sample {reading.sample_names[self.current]}")
             why, notes = (None, [self._why]) if isinstance(self._why, Paragraph) else (self._why, [])
-            self.detail.set_blocks([*sample_blocks(reading, self.current, why), *notes])
+            self.detail.set_blocks([*sample_blocks(reading, self.current, why, narrow=True), *notes])
 
 
 def _panel(view: BlocksView) -> QScrollArea:

@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QApplication, QComboBox, QFrame, QWidget
+from PySide6.QtWidgets import QApplication, QFrame, QWidget
 
 from confomics import Finding, Ints
 from confomics.report.document import (
@@ -18,6 +18,7 @@ from confomics.report.document import (
     KeyFigures,
     Notice,
     Paragraph,
+    Section,
     Table,
     Tone,
     in_rows,
@@ -27,7 +28,9 @@ from confomics_desktop.renderers.table_view import WholeTableView
 from confomics_desktop.renderers.turns import in_turn
 from confomics_desktop.widgets.buttons import button
 from confomics_desktop.widgets.card import Card
+from confomics_desktop.widgets.form import Fold
 from confomics_desktop.widgets.icons import IconView
+from confomics_desktop.widgets.inputs import Choice
 from confomics_desktop.widgets.layouts import STRETCH, abreast, add, column, holder, row
 from confomics_desktop.widgets.text import Label
 
@@ -127,6 +130,32 @@ class BlocksView(QWidget):
         return figures
 
 
+class SectionView(QWidget):
+    """A section's blocks, with its details folded away below them."""
+
+    picked = Signal(int)
+    failed = Signal(Finding)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.main, self.details = BlocksView(), BlocksView()
+        self.fold = Fold("More detail", self.details)
+        self.setLayout(column(self.main, self.fold, spacing=12))
+        self.fold.hide()
+        for view in (self.main, self.details):
+            view.picked.connect(self.picked)
+            view.failed.connect(self.failed)
+
+    def show_section(self, section: Section) -> None:
+        self.main.set_blocks(section.blocks)
+        self.details.set_blocks(section.details)
+        self.fold.setVisible(bool(section.details))
+
+    def select(self, rows: Ints) -> None:
+        self.main.select(rows)
+        self.details.select(rows)
+
+
 class _TableCard(Card):
     def __init__(self) -> None:
         super().__init__()
@@ -151,10 +180,8 @@ class _FigureCard(Card):
     def __init__(self, extra_height: int) -> None:
         super().__init__()
         self.view, self._caption = FigureView(extra_height=extra_height), _text("", "muted")
-        self.choice = QComboBox()
+        self.choice = Choice()
         self.choice.setAccessibleName("What the figure shows")
-        self.choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.choice.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.choice.currentIndexChanged.connect(self._show_chosen)
         self._figure: Figure | None = None
         add(self.body, self.choice, self.view, self._caption)

@@ -3,10 +3,10 @@
 import tomllib
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QLayout, QWidget
+from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QLayout, QScrollArea, QWidget
 
 from confomics import AnalysisSpec, Option, options_of
 from confomics_desktop import theme
@@ -100,9 +100,24 @@ class Fold(QWidget):
         self.toggle = button(title, look="quiet")
         self.toggle.setCheckable(True)
         self.toggle.toggled.connect(self._update)
+        self.toggle.clicked.connect(self._reveal)
         self.setLayout(column(row(self.toggle, STRETCH), content, spacing=6))
         theme.changed.connect(self._update)
         self._update()
+
+    def _reveal(self, unfolded: bool) -> None:
+        """Unfolded at the foot of a page, it would seem that nothing had happened."""
+        area = self.parentWidget()
+        while area and not isinstance(area, QScrollArea):
+            area = area.parentWidget()
+        if isinstance(area, QScrollArea) and unfolded:
+            for milliseconds in (20, 100, 300):  # The content may be built a part at a time.
+                QTimer.singleShot(milliseconds, self, partial(self._scroll_into, area))
+
+    def _scroll_into(self, area: QScrollArea) -> None:
+        bar, top = area.verticalScrollBar(), self.mapTo(area.viewport(), QPoint()).y()
+        hidden = top + self.height() + 16 - area.viewport().height()
+        bar.setValue(bar.value() + max(0, min(top - 8, hidden)))
 
     def _update(self) -> None:
         self._content.setVisible(self.toggle.isChecked())

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QPaintEvent, QWheelEvent
+from PySide6.QtGui import QMouseEvent, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QButtonGroup,
     QCheckBox,
@@ -200,7 +200,20 @@ class Radios(QWidget):
         self._group.setExclusive(True)
 
 
-class TickList(QListWidget):
+class Ticks(QListWidget):
+    """A click on the words ticks an item too, as it does a check box."""
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        item = self.itemAt(event.position().toPoint())
+        before = item.checkState() if item else None
+        super().mouseReleaseEvent(event)
+        item = self.itemAt(event.position().toPoint())  # A tick may have had the list made anew.
+        free = item and item.flags() & Qt.ItemFlag.ItemIsUserCheckable
+        if item and free and item.checkState() == before and event.button() == Qt.MouseButton.LeftButton:
+            item.setCheckState(Qt.CheckState.Unchecked if item.checkState().value else Qt.CheckState.Checked)
+
+
+class TickList(Ticks):
     changed = Signal()
 
     def __init__(self, most_rows: int = 5) -> None:

@@ -1,6 +1,7 @@
 """Rows and columns of widgets, written as nested calls."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import cmp_to_key
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLayout, QScrollArea, QVBoxLayout, QWidget
@@ -68,6 +69,23 @@ def fit_to_width(window: QWidget, width: int) -> None:
     """Qt would otherwise guess the height of wrapped text, and guess too much."""
     window.ensurePolished()
     window.setFixedSize(width, window.heightForWidth(width))
+
+
+def tab_stops(widget: QWidget) -> Iterator[QWidget]:
+    """The controls that Tab can reach, in the order in which they are read."""
+    if not widget.isVisible() or not widget.isEnabled():
+        return
+    if widget.focusPolicy() & Qt.FocusPolicy.TabFocus and not isinstance(widget, QScrollArea):
+        yield widget
+        return
+    inside = widget.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly)
+    for child in sorted(filter(QWidget.isVisible, inside), key=cmp_to_key(_reading_order)):
+        yield from tab_stops(child)
+
+
+def _reading_order(one: QWidget, other: QWidget) -> int:
+    abreast = one.y() < other.geometry().bottom() and other.y() < one.geometry().bottom()
+    return one.x() - other.x() if abreast else one.y() - other.y()
 
 
 def clear(layout: QLayout) -> None:

@@ -49,8 +49,9 @@ class ConfidenceStep(Step):
         self.shortfall: Finding | None = None
         self._dots, self._meaning = HundredPatients(), Label()
         self._form = Form(guarantee=self.guarantee, group=self.group)
+        self.within = Fold("The guarantee within classes or groups", Card("", self._form))
         self.clinical = ClinicalQuestion()
-        self.fold = Fold("The clinical question", self.clinical)
+        self.fold = Fold("Clinical use", self.clinical)
         self._classes = False
         levels = row(
             *self.presets.values(), 8, self.level, STRETCH, explained("confidence", self.level)[1], spacing=6
@@ -61,13 +62,13 @@ class ConfidenceStep(Step):
             levels,
             self._dots,
             column(self._meaning, trade, spacing=2),
-            4,
-            self._form,
         )
         wish.body.setSpacing(12)
         support = Card("What this cohort can support", self._support)
         self._answers_card = Card("What each patient will get", self._answers)
-        self.setLayout(column(scrolling(halves([wish, self._answers_card], [support, self.fold]))))
+        self.setLayout(
+            column(scrolling(halves([wish, self._answers_card], [support, self.fold, self.within])))
+        )
         self.level.valueChanged.connect(self._on_level)
         self.guarantee.changed.connect(self.changed)
         self.group.changed.connect(self.changed)
@@ -93,13 +94,14 @@ class ConfidenceStep(Step):
         self.clinical.forget(foreign)
         self.fold.setVisible(self.clinical.applies)
         asks = ", ".join(words for option, words in _ASKS.items() if option not in foreign)
-        self.fold.toggle.setText(f"The clinical question: {asks}")
+        self.fold.toggle.setText(f"Clinical use: {asks}")
 
     def show_check(self, checked: Check) -> None:
         clear(self._support)
         clear(self._answers)
         self._answers_card.setVisible(checked.proposal is not None)
         self._form.show_row(self.guarantee, self._guarantee_is_open)
+        self.within.setVisible(self._guarantee_is_open or self.group.count() > 1)
         if (proposal := checked.proposal) is None:
             add(self._support, FindingsView(checked.findings))
             return
@@ -123,6 +125,7 @@ class ConfidenceStep(Step):
         self.set_level(spec.confidence)
         self.guarantee.choose(spec.guarantee)
         self.group.choose(spec.group)
+        self.within.toggle.setChecked(spec.guarantee != AUTO or bool(spec.group))
         self.clinical.fill(spec)
         asked = spec.class_levels or spec.prevalence or spec.pick or spec.threshold is not None
         self.fold.toggle.setChecked(bool(asked))

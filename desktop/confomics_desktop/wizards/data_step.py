@@ -137,7 +137,7 @@ class DataStep(Step):
                 item = Item(project.dataset(entry.id, progress), entry.name, entry.id)
             else:
                 assert imported
-                item = Item(imported, imported.name)
+                item = Item(imported, _name_of(imported))
             return Loaded(item, tally(item.content))
 
         self._show_view()
@@ -160,3 +160,8 @@ class DataStep(Step):
             self._summary.body.addLayout(facts(about))
             self._findings.set_findings(dataset.findings)
         self.changed.emit()
+
+
+def _name_of(dataset: Dataset) -> str:
+    """Several omics would otherwise go by the name of the first."""
+    return f"{dataset.name} + {len(dataset.blocks) - 1} omics" if dataset.blocks else dataset.name

@@ -64,6 +64,8 @@ def analysis_name(
     """What was changed from `parent` comes first, since the list may have no room for more."""
     options = options_of(spec)
     unusual = [name for name in (*_FIRST, *options) if name not in _UNNAMED and _differs(spec, usual, name)]
+    if spec.further_outcomes and "task" in unusual:  # The subject says so.
+        unusual.remove("task")
     names = sorted(dict.fromkeys(unusual), key=lambda name: not (parent and _differs(spec, parent, name)))
     phrases = [
         purpose if purpose and name == "class_levels" else _phrase(name, options[name], getattr(spec, name))

@@ -56,7 +56,7 @@ class QuestionStep(Step):
         self.task = Choice((task, labels[task]) for task in KINDS)
         self.values: KindControls | None = None
         self.study, self.samples = StudyCard(), SampleChoices()
-        self.more = Fold("Subset, validation cohort, clinical features, subgroups", self.samples)
+        self.more = Fold("Clinical features, subgroups, a subset, a validation cohort", self.samples)
         self.outcome_findings = FindingsView()
         self._form, self._values_place = Form(LABEL_WIDTH, outcome=self.outcome, task=self.task), column()
         self._examples = Label("For example a diagnosis, a response to treatment or an IC50.", "muted")
@@ -170,18 +170,19 @@ class QuestionStep(Step):
         self._replace_values(KINDS[self.task.value]())
         if self.values and self._examining.value:
             self.values.show_outcome(self._examining.value)
-        self._update()
+        self._offer_the_rest()
 
     def _replace_values(self, values: KindControls | None) -> None:
         clear(self._values_place)
         self.values = values
         if values:
             self._values_place.addWidget(values)
-            values.changed.connect(self._update)
+            values.changed.connect(self._offer_the_rest)
 
     def _offer_the_rest(self) -> None:
         assert self._loaded
-        self.samples.offer(self._loaded.tallies, self.outcome.value, self.study.patient.value)
+        taken = self.values.other_columns() if self.values else []
+        self.samples.offer(self._loaded.tallies, self.outcome.value, self.study.patient.value, *taken)
         self._update()
 
     def _update(self) -> None:

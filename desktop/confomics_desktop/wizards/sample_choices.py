@@ -81,11 +81,13 @@ class SampleChoices(Card):
     def in_use(self) -> bool:
         return any(self.fields().values()) or self.validation.value != NOTHING
 
-    def offer(self, tallies: Tallies, outcome: str | None, patient: str | None) -> None:
+    def offer(self, tallies: Tallies, outcome: str | None, *taken: str | None) -> None:
+        """`taken` are the columns that have another role."""
+        alike = [name for name, counts in tallies.items() if len(counts) < 2]
         self.subset.offer(tallies, outcome)
         self.holdout.offer(tallies, outcome)
         for ticks in (self.covariates, self.subgroups):
-            ticks.set_options(column_options(tallies, [outcome, patient]))
+            ticks.set_options(column_options(tallies, [outcome, *taken, *alike]))
             self._columns.show_row(ticks, ticks.count() > 0)
 
     def obstacle(self) -> str:

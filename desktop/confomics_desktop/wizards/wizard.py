@@ -14,7 +14,7 @@ from confomics_desktop import jobs
 from confomics_desktop.renderers.turns import in_turn
 from confomics_desktop.widgets.buttons import button
 from confomics_desktop.widgets.findings import FindingsView
-from confomics_desktop.widgets.layouts import column, row
+from confomics_desktop.widgets.layouts import column, row, tab_stops
 from confomics_desktop.widgets.text import ElidedLabel
 
 T = TypeVar("T")
@@ -161,6 +161,21 @@ class Wizard(QWidget):
             (focused if isinstance(focused, QPushButton | QToolButton) else self.next_button).click()
         else:
             super().keyPressEvent(event)
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        """Qt would go in the order in which the controls were made, and reach the step's own last."""
+        ends = (self.next_button, self.back_button, self.close_button, *self._chips.values())
+        stops, focused = [stop for part in (self.step, *ends) for stop in tab_stops(part)], self.focusWidget()
+        if not stops:
+            return super().focusNextPrevChild(forward)
+        if focused in stops:
+            following = stops[(stops.index(focused) + (1 if forward else -1)) % len(stops)]
+        elif focused and not (focused.isVisible() and focused.isEnabled()):
+            following = self  # No key was pressed, and Enter must still mean Next.
+        else:
+            following = stops[0 if forward else -1]
+        following.setFocus(Qt.FocusReason.TabFocusReason if forward else Qt.FocusReason.BacktabFocusReason)
+        return True
 
     def _show_step(self) -> None:
         """A step joins the window only now, because styling them all at once would stall it."""

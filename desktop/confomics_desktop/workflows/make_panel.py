@@ -15,7 +15,6 @@ from confomics_desktop.widgets.text import Label
 from confomics_desktop.wording import qualified
 
 _SIZES = (3, 5, 7, 10, 12, 15, 20, 25, 30, 40, 50, 70, 100)
-_LABEL_WIDTH = 120
 _INTRODUCTION = (
     "A panel reads a short list of features and nothing else, so that it can be measured by qPCR or "
     "NanoString. The result shows what every other size would give."
@@ -49,7 +48,6 @@ class PanelChoices:
         self.size.choose(self._spec.panel)
         self.references.choose(spec.reference_genes)
         form = Form(
-            _LABEL_WIDTH,
             panel=self.size,
             required=self.required,
             barred=self.barred,
@@ -78,7 +76,7 @@ def start(desk: Desk) -> None:
     def ask(loaded: tuple[recipes.Data, AnalysisSpec]) -> None:
         data, spec = loaded
         choices = PanelChoices(replace(spec, weighted=spec.weighted and spec.holdout is not None))
-        if Prompt(desk.window, "Make a panel", [*choices.parts], "Make the panel").ask():
+        if Prompt(desk.window, "Make a panel", [*choices.parts], "Make the panel").ask(choices.size):
             asked = choices.spec(data.content.features)
             name = qualified(
                 f"{spec.outcome} in {data.name}",

@@ -63,6 +63,14 @@ class Workflow:
 NEW_ANALYSIS = Workflow(
     "&New analysis", "analyse:start", button_on=("dataset",), short_title="Analyse", keys="Ctrl+N"
 )
+EXPORT_MODEL = Workflow(
+    "&Export the model…",
+    "export_model:start",
+    a_model,
+    more_on=("model",),
+    icon="folder",
+    explanation="Save it as a file that a colleague can open.",
+)
 
 # A line separates the groups in the menu.
 WORKFLOWS = (
@@ -106,14 +114,7 @@ WORKFLOWS = (
             button_on=("analysis",),
             more_on=("prediction", "recalibration", "model"),
         ),
-        Workflow(
-            "&Export the model…",
-            "export_model:start",
-            a_model,
-            more_on=("analysis", "recalibration", "model"),
-            icon="folder",
-            explanation="Save it as a file that a colleague can open.",
-        ),
+        EXPORT_MODEL,
     ),
     (
         Workflow(

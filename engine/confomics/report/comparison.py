@@ -176,7 +176,7 @@ def _moved_table(comparison: Comparison) -> Table:
             ("Feature", "text"),
             ("Reference median", "number"),
             ("New median", "number"),
-            ("Difference", "number"),
+            ("Difference, in SD", "number"),
         ],
         [
             (

@@ -65,7 +65,7 @@ def promised_coverage_figure(evaluation: Evaluation, swept: Sweep) -> Figure:
     if evaluation.cohort.by_construction:
         title, caption = (
             "Coverage at each level, by construction",
-            "It follows the dashed line whatever the model, so it is not a test.",
+            "It reaches the dashed line whatever the model, so it is not a test.",
         )
         layers: tuple[Layer, ...] = (asked, Line(levels, value, "accent", "By construction"), now)
     else:

@@ -51,11 +51,12 @@ def describe_sample(reading: Reading, row: int, why: Why | None = None) -> Repor
     )
 
 
-def sample_blocks(reading: Reading, row: int, why: Why | None = None) -> list[Block]:
+def sample_blocks(reading: Reading, row: int, why: Why | None = None, narrow: bool = False) -> list[Block]:
+    """In a `narrow` column the plots stand one below the other, and the reasons would be out of sight."""
     view, at = reading.locate(row)
     withheld = view.answers.kind[at] == "withheld"
     novelty = KeyFigure("Novelty p", float(view.cohort.novelty[at]), "p", "small if it is unusual")
-    chance, chances = chance_blocks(view, at)
+    (chance, chances), reasons = chance_blocks(view, at), why_blocks(view, at, why)
     return [
         *_void_notices(reading, view),
         *weakness_notices(reading, remedy=False),
@@ -64,9 +65,8 @@ def sample_blocks(reading: Reading, row: int, why: Why | None = None) -> list[Bl
         *pick_blocks(view, at),
         *([Paragraph(view.truth_sentence(at))] if view.known[at] else []),
         *view.sample_blocks(at),
-        *chances,
+        *(reasons + chances if narrow else chances + reasons),
         KeyFigures((*view.sample_figures(at), novelty)),
-        *why_blocks(view, at, why),
     ]
 
 

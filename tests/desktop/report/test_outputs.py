@@ -139,7 +139,7 @@ def test_the_pdf_is_vector_and_searchable_with_its_fonts_page_numbers_and_every_
     assert run_of("binary").provenance.sources[0].sha256 in everything
     listing = [page for page in pages if len(re.findall(r"S\d{4}", page)) > 10]
     assert len(listing) > 1
-    assert all("Sample Cohort Answer Region" in page for page in listing)
+    assert all("Sample Cohort Answer Check Region" in page for page in listing)
 
 
 def test_a_heading_is_never_parted_from_its_table_wherever_the_page_ends(tmp_path):

@@ -75,6 +75,8 @@ def test_every_tab_is_built_only_when_shown_and_fits_the_window(show, kind):
 
 def test_screen_pdf_and_workbook_give_the_same_figures_at_another_level(show, tmp_path):
     page = show("binary", tab="Coverage")
+    press(page, "More detail")
+    settle()
     at_first = [cells(view) for view in page.views["Coverage"].findChildren(WholeTableView)]
     for level in (0.6, 0.7, 0.8):
         page.set_level(level)
@@ -111,7 +113,10 @@ def test_screen_pdf_and_workbook_give_the_same_figures_at_another_level(show, tm
 
 def test_a_change_of_level_keeps_the_place_on_the_page(show):
     page = show("binary", tab="Coverage")
+    press(page, "More detail")
+    settle()
     bar = page.tabs.currentWidget().verticalScrollBar()
+    pause(0.35)  # Until it has scrolled to what was unfolded.
     bar.setValue(1200)
     QTest.keyClick(page.level_slider, Qt.Key.Key_Left)
     settle()
@@ -236,7 +241,7 @@ def test_any_report_has_a_page_and_a_pdf(show, tmp_path):
 
 def test_the_question_moves_each_level_and_every_export_follows(show, tmp_path):
     page = show("ranked by class", tab="Performance")
-    press(page, "Question")
+    press(page, "Clinical use")
     clinical = page.question.clinical
     clinical.purpose.choose("rule-out")
     clinical.prevalence.setText("10")
@@ -260,7 +265,7 @@ def test_opening_the_question_changes_nothing(show):
     run = run_of("ranked by class")
     page = show(ResultsPage(replace(run, spec=replace(run.spec, **asked))))
     before = words(page.views["Summary"])
-    press(page, "Question")
+    press(page, "Clinical use")
     page.set_level(0.8)
     page.set_level(0.9)
     settle()
@@ -291,8 +296,8 @@ def test_a_chosen_sample_gets_its_waterfall_on_screen_and_on_paper(show, tmp_pat
     page.export_sample(3, tmp_path / "s.pdf")
     settle()
     (paper,) = PdfReader(tmp_path / "s.pdf").pages
-    assert page.samples.detail.blocks[-1].title == "Why it got this score"
-    assert page.samples.detail.blocks[-1].y.names[0] in " ".join(paper.extract_text().split())
+    assert page.samples.detail.blocks[-3].title == "Why it got this score"  # Above the probabilities.
+    assert page.samples.detail.blocks[-3].y.names[0] in " ".join(paper.extract_text().split())
 
 
 @pytest.mark.parametrize("kind", ["shifted", "ten", "recalibrated"])

@@ -31,6 +31,10 @@ class KindControls(QWidget):
         """Called again when the subset changes: keep the answers that still apply."""
         raise NotImplementedError
 
+    def other_columns(self) -> list[str]:
+        """Those that are part of the outcome too, and so cannot predict it."""
+        return []
+
     def obstacle(self) -> str:
         """What is still needed before going on, or nothing."""
         return ""

@@ -57,6 +57,9 @@ class SurvivalControls(KindControls):
         else:
             self.fill(found)
 
+    def other_columns(self) -> list[str]:
+        return [self.event_column.value, self.last_seen.value]
+
     def obstacle(self) -> str:
         if self.codes.obstacle():
             return self.codes.obstacle()

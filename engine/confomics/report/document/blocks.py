@@ -108,12 +108,16 @@ class Section:
     key: str
     title: str
     blocks: tuple[Block, ...]
-    details: tuple[Block, ...] = ()  # They follow the blocks on screen, and go into a PDF's appendix.
+    details: tuple[Block, ...] = ()  # Folded away on screen, and in a PDF's appendix.
     tab: str = ""  # Of the window, if not one of its own.
 
     @property
     def everything(self) -> tuple[Block, ...]:
         return *self.blocks, *self.details
+
+    def followed_by(self, other: "Section") -> "Section":
+        blocks, details = (part and (Heading(other.title), *part) for part in (other.blocks, other.details))
+        return replace(self, blocks=(*self.blocks, *blocks), details=(*self.details, *details))
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,13 +131,16 @@ class Report:
         return next((section for section in self.sections if section.key == key), None)
 
     @property
-    def tabs(self) -> dict[str, list[Block]]:
-        """The blocks of each tab of the window. A section that joins a tab follows under its title."""
-        tabs = {section.title: list(section.everything) for section in self.sections if not section.tab}
+    def tabs(self) -> dict[str, Section]:
+        """A section for each tab of the window. One that joins a tab follows under its title."""
+        own = {section.title: section for section in self.sections if not section.tab}
+        names = [section.tab or section.title for section in self.sections if section.tab not in own]
+        tabs = {name: own.get(name) for name in names}
         for section in self.sections:
             if section.tab:
-                tabs.setdefault(section.tab, []).extend((Heading(section.title), *section.everything))
-        return tabs
+                first = tabs[section.tab]
+                tabs[section.tab] = first.followed_by(section) if first else section
+        return {name: section for name, section in tabs.items() if section}
 
     @property
     def blocks(self) -> Iterator[Block]:

@@ -301,11 +301,4 @@ class NumberView(View):
         return f"{text} It rules nothing out, so the sample needs an expert." if self.referred[at] else text
 
     def sample_figures(self, at: int) -> list[KeyFigure]:
-        values = {
-            "Lower bound": self.bounds[0],
-            "Best guess": self.answers.prediction,
-            "Upper bound": self.bounds[1],
-        }
-        return [
-            KeyFigure(label, float(each[at]), "number", digits=self.digits) for label, each in values.items()
-        ]
+        return [KeyFigure("Best guess", float(self.answers.prediction[at]), "number", digits=self.digits)]

@@ -35,6 +35,8 @@ from confomics.report.kinds.view import Effect, Measure
 from confomics.report.remembering import remembered
 from confomics.results.runs import Cohort
 
+_FEW = 0.05  # Of the samples.
+
 
 class SurvivalView(ClassView):
     words: ClassVar = replace(
@@ -109,6 +111,20 @@ class SurvivalView(ClassView):
 
     def got(self, answered: int) -> str:
         return f"a single answer for {self.outcome.when}"
+
+    def why_so_few(self) -> str:
+        cleared = self.of_kind("single") & self.regions[:, EVENT_FREE]
+        bears = self.cohort.name == "labelled" and not self.outcome.censoring_weights
+        # More lost than the level may miss: they alone could use it up.
+        many_lost = self.lost.sum() > (1 - self.level) * np.sum(self.cohort.truth == EVENT)
+        if not (bears and many_lost) or cleared.mean() >= _FEW:
+            return ""
+        group = self.run.spec.group
+        return (
+            f"{'Few are' if cleared.any() else 'Nobody is'} told “event-free”: the guarantee allows that any "
+            f"of the {self.lost.sum():,} who were lost had the event. An earlier horizon loses fewer"
+            + (f", and without a guarantee for each “{group}” more patients count." if group else ".")
+        )
 
     def key_figures(self) -> list[KeyFigure]:
         figures = super().key_figures()[:2]

@@ -68,6 +68,10 @@ class View(Evaluation):
     def fault(self, count: int) -> str:
         """What is said of so many answers that missed the truth."""
 
+    def why_so_few(self) -> str:
+        """What keeps the samples from a definite answer, where it is not the model."""
+        return ""
+
     @abstractmethod
     def key_figures(self) -> list[KeyFigure]:
         """Up to three, to stand beside the coverage."""

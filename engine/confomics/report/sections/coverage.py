@@ -68,10 +68,10 @@ def coverage_section(reading: Reading) -> Section:
             coverage_figure(title, named, None if own else view.level, SMALL_GROUPS_NOTE)
             for title, _, named in grouped
         ),
-        *_own_coverage(reading),
     ]
     size, average = view.words.size, "The level is an average over all of these, and need not hold for each."
     details = [
+        *_own_coverage(reading),
         *view.answer_blocks(),
         coverage_table(f"Coverage by {size}", size.capitalize(), view.by_size, None, average),
         coverage_table("Coverage by best guess", "Best guess", view.by_prediction, None, average),
@@ -110,6 +110,8 @@ def class_coverage_table(view: View, title: str = "Coverage") -> Table:
 
 def _how_answered(run: Run, view: View) -> str:
     these = f"These are the {view.head_count(view.adjective)}."
+    if not view.known.all():
+        these = f"These are those of the {view.head_count(view.adjective)} whose {view.words.truth} is known."
     if view.cohort.name != "labelled":
         return f"{these} The model has never seen them."
     how = "Each was answered with its own outcome hidden."

@@ -133,10 +133,15 @@ def _volcano_figure(view: View, volcano: Volcano) -> Figure:
             for at, group in enumerate(groups)
             for layer in point_layers(x, y, [group], np.arange(len(x)))
         ),
-        Texts(x[top], y[top], [(volcano.symbols[at] or volcano.names[at])[:14] for at in top]),
+        Texts(x[top], y[top], [_brief(volcano.symbols[at] or volcano.names[at]) for at in top]),
     )
     places = Places(names, x, y, selectable=False)
     return Figure("Volcano plot", Axis(across), Axis("−log₁₀ FDR"), layers, caption, places=places)
+
+
+def _brief(name: str) -> str:
+    """Both ends, since species of one genus begin alike."""
+    return name if len(name) <= 16 else f"{name[:8]}…{name[-7:]}"
 
 
 def _box_figures(view: View, volcano: Volcano | None) -> list[Figure]:

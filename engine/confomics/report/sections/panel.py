@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from confomics.findings import counted, percent
+from confomics.findings import counted, listing, percent
+from confomics.options import AUTO
 from confomics.report.document import (
     Axis,
     Block,
@@ -23,22 +24,26 @@ from confomics.report.document import (
 from confomics.report.export.records import Record
 from confomics.report.reading import Reading
 from confomics.report.sections.features import feature_label
-from confomics.results.panel import CHOSEN, REFERENCE, Formula, Panel, SizeCurve
+from confomics.results.panel import CHOSEN, REFERENCE, Formula, Member, Panel, SizeCurve
 from confomics.results.plan import Plan
-from confomics.results.runs import Analysis
+from confomics.results.runs import Analysis, Run
 
 _TICKS = (1, 2, 5, 10, 20, 50, 100)
 _MOST_PRINTED = 6  # Columns of weights.
 _DIGITS = 6
+_LONGEST_FORMULA = 25  # Terms, outside the appendix.
 
 
 def panel_section(reading: Reading) -> Section | None:
     run = reading.original
     if run.panel is None:
         return None
-    sizes = _size_blocks(run.panel, run.spec.confidence) if isinstance(run, Analysis) else [_lead(run.panel)]
-    blocks = (*sizes, members_table(run.panel), *formula_blocks(run.panel, run.plan, run.spec.confidence))
-    return Section("panel", "Panel", blocks)
+    sizes = _size_blocks(run, run.panel) if isinstance(run, Analysis) else [_lead(run, run.panel)]
+    blocks = (*sizes, members_table(run.panel))
+    formula = tuple(formula_blocks(run.panel, run.plan, run.spec.confidence))
+    if len(run.panel.members) > _LONGEST_FORMULA:
+        return Section("panel", "Panel", blocks, formula)
+    return Section("panel", "Panel", (*blocks, *formula))
 
 
 def panel_record(reading: Reading) -> Record:
@@ -71,21 +76,20 @@ def _keyed(figures: dict[str, float]) -> Record:
     return {name.removesuffix(" %").lower().replace(" ", "_"): value for name, value in figures.items()}
 
 
-def _lead(panel: Panel, *more: str) -> Paragraph:
+def _lead(run: Run, panel: Panel, *more: str) -> Paragraph:
     references = sum(one.role == REFERENCE for one in panel.members)
     among = f", {references} of them for reference" if references else ""
-    return Paragraph(
-        sentences(f"The model reads {counted(len(panel.members), 'feature')}{among}, and no other.", *more),
-        "lead",
-    )
+    others = listing(run.spec.covariates) if run.spec.covariates else "no other"
+    reads = f"The model reads {counted(len(panel.members), 'feature')}{among}, and {others}."
+    return Paragraph(sentences(reads, *more), "lead")
 
 
 def figure_format(name: str) -> tuple[str, Format]:
     return name.removesuffix(" %"), "share" if name.endswith("%") else "number"
 
 
-def _size_blocks(panel: Panel, level: float) -> list[Block]:
-    sizes, size = panel.curve, len(panel.members)
+def _size_blocks(run: Analysis, panel: Panel) -> list[Block]:
+    sizes, size, level = panel.curve, len(panel.members), run.spec.confidence
     name = next(iter(sizes.full_model))
     (label, form), own = figure_format(name), sizes.figures[sizes.sizes.index(size)][name]
     full = show(sizes.full_model[name], form)
@@ -100,8 +104,10 @@ def _size_blocks(panel: Panel, level: float) -> list[Block]:
         "smallest that did nearly as well as the best among the patients who fitted the model; those who "
         "calibrate it had no say. Trying several sizes and keeping the best is selection too."
     )
+    if run.spec.panel == AUTO:
+        note += " For the Summary every fold also chose its own size, so the figures there differ a little."
     return [
-        _lead(panel, compared, advice),
+        _lead(run, panel, compared, advice),
         *(_size_figure(sizes, one, size) for one in sizes.full_model),
         Paragraph(note, "note"),
     ]
@@ -123,10 +129,7 @@ def _size_figure(sizes: SizeCurve, name: str, size: int) -> Figure:
 
 def members_table(panel: Panel) -> Table:
     members = panel.members
-    stand_ins = [
-        ", ".join(f"{other.symbol or other.name} ({number(other.correlation, 2)})" for other in one.stand_ins)
-        for one in members
-    ]
+    stand_ins = list(map(_stand_ins, members))
     return table_from(
         "The locked list",
         [
@@ -147,6 +150,16 @@ def members_table(panel: Panel) -> Table:
             if any(stand_ins)
             else "",
         ],
+    )
+
+
+def _stand_ins(member: Member) -> str:
+    """By symbol, except for probes of one gene."""
+    symbols = [member.symbol, *(one.symbol for one in member.stand_ins)]
+    return ", ".join(
+        f"{one.symbol if one.symbol and symbols.count(one.symbol) == 1 else one.name} "
+        f"({number(one.correlation, 2)})"
+        for one in member.stand_ins
     )
 
 

@@ -133,11 +133,14 @@ def _calls_table(view: View, reading: EventReading) -> Table:
 def _every_event_table(view: View, events: list[EventReading]) -> Table:
     def cells(each: EventReading) -> list[str]:
         found = each.diagnostics
-        shares = (found.sensitivity, found.specificity, found.ppv, found.npv, each.auc)
+        shares = (found.sensitivity, found.specificity, found.ppv, found.npv)
         return [
             each.event.name,
             share(each.prevalence),
             *(_compact(one) for one in shares),
+            f"{show(each.auc.value, 'p')} ({each.auc.low:.2f}–{each.auc.high:.2f})"
+            if not math.isnan(each.auc.low)
+            else show(each.auc.value, "p"),
         ]
 
     header = ["Class", "Prevalence", "Sensitivity", "Specificity", "PPV", "NPV", "AUC"]

@@ -40,12 +40,10 @@ def samples_table(reading: Reading) -> Table:
                 else []
             ),
             Column("Answer", names, inks=dict(ANSWERS[kind][:2] for kind in kinds)),
+            # Before the answer itself, which can be wide enough to push it off the screen.
+            *([Column("Check", marks, inks={"Missed": "wrong"})] if reading.evaluated else []),
             *view.answer_columns(),
-            *(
-                [view.truth_column(), Column("Check", marks, inks={"Missed": "wrong"})]
-                if reading.evaluated
-                else []
-            ),
+            *([view.truth_column()] if reading.evaluated else []),
             view.predictions(),
             *(
                 replace(column, name=column.name.capitalize().replace("_", " "))

@@ -19,29 +19,20 @@ from confomics.report.levels import promised_coverage_figure
 from confomics.report.reading import Reading
 from confomics.report.sections.coverage import class_coverage_table, coverage_sentence
 from confomics.report.sections.recalibration import before_and_after_blocks, recalibration_verdict
-from confomics.report.shares import interval_words
+from confomics.report.shares import covered_by_withholding, interval_words
 from confomics.report.state import NOT_VALIDATED
 from confomics.results.runs import Run
 from confomics.shift.comparison import Comparison
 
 
-def shift_section(reading: Reading) -> Section:
+def shift_section(reading: Reading) -> Section | None:
     compared = [each for each in reversed(reading.views) if each.cohort.name != "labelled"]
     blocks = [block for each in compared for block in _against_training(reading, each)]
     details = [block for each in compared for block in _details(reading, each)]
     if reading.before:
         blocks = [recalibration_verdict(reading), *before_and_after_blocks(reading), *blocks]
         details = [*_against_parent(reading.views[0], reading.before.cohort.shift), *details]
-    elif not compared:
-        blocks += [
-            Paragraph("No new samples were compared with these.", "lead"),
-            Paragraph(
-                "A shift is a difference between the training data and samples from another site, platform "
-                "or year. “Predict new samples” tests for one, and reports it with that prediction. The "
-                "Coverage section has the tests within this cohort."
-            ),
-        ]
-    return Section("shift", "Shift", tuple(blocks), tuple(details))
+    return Section("shift", "Shift", tuple(blocks), tuple(details)) if blocks else None
 
 
 def _against_training(reading: Reading, view: View) -> list[Block]:
@@ -136,7 +127,7 @@ def _verdict(reading: Reading, view: View, reference: str) -> Notice:
     if view.has_truth:
         seen = f" Coverage here was {share(coverage.value)} ({interval_words(coverage)})"
         seen += f", clearly below {percent(level)}." if short else "."
-        if withheld := view.count("withheld"):
+        if withheld := covered_by_withholding(view):
             seen += f" That includes {counted(withheld, 'withheld sample')}, for which nothing was ruled out."
     adopt = "“Adopt at a new site”"
     adopt = (

@@ -47,7 +47,7 @@ def sites_section(reading: Reading) -> Section | None:
         *([] if long else [table]),
         Paragraph(sentences(_influence(sites), _how(reading, sites)), "note"),
     ]
-    return Section("sites", "Each site left out", tuple(blocks), (table,) if long else (), tab="Coverage")
+    return Section("sites", "Each site left out", tuple(blocks), (table,) if long else (), tab="Sites")
 
 
 def sites_sentence(reading: Reading) -> str:

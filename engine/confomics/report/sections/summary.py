@@ -49,14 +49,15 @@ def summary_section(reading: Reading) -> Section:
     state = state_notice(
         claim,
         conditions,
-        _worst_class(view),
+        view.why_so_few() or _worst_class(view),
+        _size_caution(reading) if claim.guaranteed else "",
         f"See {counted(len(warnings), 'warning')} below." if warnings else "",
     )
     how_to_read = sentences(view.words.how_to_read, _HOW_TO_JUDGE if view.cohort.by_construction else "")
     blocks: list[Block] = [
         *([state] if claim.status == "void" else []),
         *weakness_notices(reading),
-        Paragraph(headline(reading), "lead"),
+        Paragraph(sentences(headline(reading), _panel_sentence(reading)), "lead"),
         KeyFigures(key_figures(view)),
         *([] if claim.status == "void" else [state]),
         *_figures(reading, view),
@@ -76,6 +77,20 @@ def summary_section(reading: Reading) -> Section:
 
 def headline(reading: Reading) -> str:
     return sentences(plain_sentence(reading, reading.leading), sites_sentence(reading))
+
+
+def _panel_sentence(reading: Reading) -> str:
+    run = reading.original
+    made = run.panel if run.kind == "analysis" else None
+    return f"The model is a panel of {counted(len(made.members), 'feature')}." if made else ""
+
+
+def _size_caution(reading: Reading) -> str:
+    """The recommended size is found without the patients who calibrate, and the curve is not."""
+    run = reading.original
+    if run.kind != "analysis" or not run.panel or len(run.panel.members) == run.panel.curve.recommended:
+        return ""
+    return "The proof takes the panel's size as fixed beforehand, not picked from a curve of these patients."
 
 
 def plain_sentence(reading: Reading, view: View) -> str:
@@ -121,11 +136,7 @@ def _worst_class(view: View) -> str:
             (name, view.share(~view.referred & ~view.missed, members)) for name, members in view.class_members
         ]
         name, figure = min(right, key=lambda row: row[1].value)
-        covered = share(dict(view.by_class)[name].value)
-        return (
-            f"The worst class here is “{name}”: {covered} were covered, and {share(figure.value)} got the "
-            "right single answer."
-        )
+        return f"The hardest class here is “{name}”: {share(figure.value)} got the right single answer."
     name, figure = min(view.by_class, key=lambda row: row[1].value)
     return (
         f"The worst class here is “{name}”: {figure.hits:,} of {figure.samples:,} were covered."

@@ -29,11 +29,8 @@ from confomics.report.reading import Reading
 from confomics.results.runs import Analysis
 from confomics.results.worth import Contest, Estimate, Gain
 
-_WITH_THEM = {
-    "better": "With them the model is better",
-    "not shown": "With them the model is not shown to be better",
-    "worse": "With them the model is worse",
-}
+ADDED_VALUE = "Added value"
+_WITH_THEM = {"better": "better", "not shown": "not shown to be better", "worse": "worse"}
 _FLATTERED = "A condition of the guarantee has failed, which may flatter this too."
 _OF_MORE_PATIENTS = {
     "better": "The model was still improving, so more patients would probably help",
@@ -55,13 +52,14 @@ def added_value_section(reading: Reading) -> Section | None:
     added, gain = "your model's scores" if run.spec.own_scores else "the omics", contest.gains[0]
     says = f"{added} say something about the outcome beyond {listing(run.spec.covariates)}"
     says = says[0].upper() + says[1:] if gain.adds else f"It is not shown that {says}"
+    yet = "Yet with" if gain.adds != (gain.verdict == "better") else "With"
     words = sentences(
         f"{says} ({p_phrase(gain.knows_more)}).",
-        f"{_WITH_THEM[gain.verdict]}: {gain_words(contest, gain)}.",
+        f"{yet} them the model is {_WITH_THEM[gain.verdict]}: {gain_words(contest, gain)}.",
         _FLATTERED if run.cohorts[0].conditions.status == "void" else "",
     )
-    blocks = (Paragraph(words, "lead"), *contest_blocks(contest))
-    return Section("added_value", "Added value", blocks, tab="Performance")
+    figure, gains, models = contest_blocks(contest)
+    return Section("added_value", ADDED_VALUE, (Paragraph(words, "lead"), figure, gains), (models,))
 
 
 def learning_curve_section(reading: Reading) -> Section | None:
@@ -97,16 +95,17 @@ def learning_curve_section(reading: Reading) -> Section | None:
     )
 
 
-def contest_blocks(contest: Contest) -> tuple[Block, ...]:
+def contest_blocks(contest: Contest) -> tuple[Figure, Table, Table]:
+    """The models drawn, the gains, and the models in figures."""
     rows = [ForestRow(one.name, one.merit.value, one.merit.low, one.merit.high) for one in contest.contenders]
     caption = (
         f"Each model was fitted and tested on the same {contest.folds} folds of patients. Lines are 95% "
         "intervals."
     )
     chance = Rule(contest.chance, "muted", "Chance")
-    return forest_plot(
-        f"{contest.measure} of each model", rows, Axis(contest.measure), chance, caption
-    ), _table(contest)
+    figure = forest_plot(f"{contest.measure} of each model", rows, Axis(contest.measure), chance, caption)
+    models = [(one.name, *_figures(one.merit)) for one in contest.contenders]
+    return figure, _gains(contest), table_of("Each model", [("Model", "text"), *_header(contest)], models)
 
 
 def gain_words(contest: Contest, gain: Gain) -> str:
@@ -146,23 +145,29 @@ def contest_record(contest: Contest) -> Record:
     }
 
 
-def _table(contest: Contest) -> Table:
-    rows = [(one.name, *_figures(one.merit), np.nan, np.nan) for one in contest.contenders]
-    rows += [
-        (f"“{one.of}” less “{one.over}”", *_figures(one.difference), one.p_value, one.knows_more)
+def _gains(contest: Contest) -> Table:
+    rows = [
+        (
+            one.of,
+            one.over,
+            f"{_decimals(one.difference.value)} ({_figures(one.difference)[1]})",
+            one.p_value,
+            one.knows_more,
+        )
         for one in contest.gains
     ]
     header: list[tuple[str, Format]] = [
         ("Model", "text"),
-        *_header(contest),
-        ("p", "p"),
+        ("Against", "text"),
+        (f"Gain in {contest.measure} (95% interval)", "text"),
+        ("p, of the gain", "p"),
         ("p, knows more", "p"),
     ]
     notes = [
-        "The first p tests the difference. The second asks whether the first model predicts what the other "
+        "“Knows more” asks whether the model predicts what the other "
         "leaves unexplained, which shows with fewer patients (Shah and Peters, Annals of Statistics, 2020).",
         "Tests and intervals count patients, and allow for the folds' shared training data. Patients are "
-        "compared within their fold, so a figure can differ a little from those above.",
+        "compared within their fold, so a figure can differ a little from those under Performance.",
     ]
     return table_of("Models compared", header, rows, notes)
 

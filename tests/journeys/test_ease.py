@@ -1,0 +1,130 @@
+"""What a newcomer with a mouse or a keyboard expects of the window."""
+
+import zipfile
+
+import numpy as np
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from confomics import save_model
+from confomics_desktop.renderers.table_view import WholeTableView
+from tests.journeys.cohorts import add_column, write_cohort
+from tests.journeys.user import answering, file_named, pause, press, settle, words
+
+
+def key(user, code, modifier=Qt.KeyboardModifier.NoModifier):
+    QTest.keyClick(user.window.focusWidget(), code, modifier)
+    settle()
+
+
+def tab_names(page):
+    return [page.tabs.tabText(at) for at in range(page.tabs.count())]
+
+
+def test_from_the_files_to_the_results_by_keys_alone(user, cohort):
+    user.window.activateWindow()
+    user.drop(*cohort)
+    key(user, Qt.Key.Key_Return)
+    key(user, Qt.Key.Key_Tab)
+    step = user.page.question
+    assert QApplication.focusWidget() is step.outcome
+    QTest.keyClicks(step.outcome, "resp")
+    settle()
+    visited = []
+    while not visited or visited[-1] is not step.study.features.buttons["all"]:
+        key(user, Qt.Key.Key_Tab)
+        visited.append(QApplication.focusWidget())
+        assert step.isAncestorOf(visited[-1])
+    assert visited.index(step.task) < visited.index(step.study.patient)
+    for code in (Qt.Key.Key_Space, *[Qt.Key.Key_Return] * 3):
+        key(user, code)
+    for _ in range(2):
+        key(user, Qt.Key.Key_Tab, Qt.KeyboardModifier.ControlModifier)
+    assert tab_names(user.page)[user.page.tabs.currentIndex()] == "Performance"
+    key(user, Qt.Key.Key_PageDown)
+    assert user.page.tabs.currentWidget().verticalScrollBar().value() > 300
+
+
+def test_each_question_has_its_tab_and_the_details_are_folded(user, cohort, tmp_path):
+    step = user.ask(cohort, "response")
+    user.choose(step.study.site, "site")
+    user.unfold(step.more)
+    ticks = step.samples.covariates
+    words_of_age = ticks.visualItemRect(ticks.item(ticks.values.index("age"))).center()
+    QTest.mouseClick(ticks.viewport(), Qt.MouseButton.LeftButton, pos=words_of_age)
+    assert ticks.ticked == ("age",)
+    user.review(level="80%")
+    user.run()
+    page = user.page
+    assert tab_names(page)[2:] == ["Performance", "Added value", "Sites", "Coverage", "Features", "Methods"]
+    assert "beyond “age”" in words(user.tab("Added value"))
+
+    features = user.tab("Features")
+    assert len(features.findChildren(WholeTableView)) == 1
+    user.press("More detail")
+    pause(0.35)
+    assert len(features.findChildren(WholeTableView)) == 2
+    assert page.views["Features"].fold.mapTo(features, QPoint()).y() < features.height() / 2
+
+    with answering("Choose where to save…", file_named(tmp_path / "given.cfm")):
+        page.export_menu.actions()[-1].trigger()
+        settle()
+    assert (tmp_path / "given.cfm").exists()
+
+
+def test_a_survival_question_keeps_its_event_apart_and_says_why_nobody_is_cleared(user, cohort):
+    random = np.random.default_rng(0)
+    add_column(cohort[1], "os_days", random.integers(10, 2000, 60))
+    add_column(cohort[1], "os_event", random.integers(0, 2, 60))
+    add_column(cohort[1], "country", ["Peru"] * 60)
+    step = user.ask(cohort, "os_days")
+    assert step.values.event_column.value == "os_event"
+    assert not {"os_event", "country"} & {*step.samples.covariates.values}
+    user.review(level="90%")
+    user.run()
+    assert "told “event-free”: the guarantee allows that any of the" in words(user.page)
+
+
+def test_the_corrections_unfold_only_when_there_is_something_to_correct(user, cohort):
+    user.drop(cohort[1])
+    panel = user.page.step.panel
+    assert panel.dataset is None and panel.controls.isVisible()
+    user.press("Close")
+    user.drop(*cohort)
+    assert user.page.step.panel.dataset and not user.page.step.panel.controls.isVisible()
+
+
+def test_datasets_with_one_name_are_told_apart_by_their_size(user, tmp_path):
+    for samples in (30, 40):
+        (folder := tmp_path / str(samples)).mkdir()
+        user.drop(*write_cohort(folder, samples=samples))
+        user.press("Next")
+        user.press("Close")
+    assert user.names("dataset") == ["study", "study – 40 samples"]
+
+
+def test_a_panel_of_the_users_size_says_what_the_proof_takes_for_granted(analysed):
+    def of_size(dialog):
+        dialog.focusWidget().choose("25")
+        press(dialog, "Make the panel")
+
+    with answering(of_size):
+        analysed.press("Make a panel…")
+    settle()
+    summary = words(analysed.page)
+    assert "a panel of 25 features" in summary and "size as fixed beforehand" in summary
+
+
+def test_a_model_file_without_one_of_its_parts_is_refused_by_name(analysed, tmp_path):
+    project = analysed.window.workspace.project
+    save_model(project.model(project.entries("model")[0].id), tmp_path / "whole.cfm")
+    with zipfile.ZipFile(tmp_path / "whole.cfm") as whole:
+        names = whole.namelist()
+        for number, lacking in enumerate({names[0], names[len(names) // 2], names[-1]}):
+            with zipfile.ZipFile(tmp_path / f"cut{number}.cfm", "w") as cut:
+                for name in set(names) - {lacking}:
+                    cut.writestr(name, whole.read(name))
+            analysed.drop(tmp_path / f"cut{number}.cfm")
+            assert f"cut{number}.cfm" in words(analysed.window.banner)
+    assert len(analysed.names("model")) == 1
