@@ -1,5 +1,6 @@
 """A report's table on screen. It copies into Excel or Word."""
 
+import math
 from functools import cache
 from typing import Any
 
@@ -11,6 +12,7 @@ from PySide6.QtCore import (
     QModelIndex,
     QObject,
     QPersistentModelIndex,
+    QRectF,
     QSize,
     Qt,
     Signal,
@@ -30,7 +32,7 @@ from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
 
 from confomics import Finding, Ints
 from confomics.report import clipboard_texts
-from confomics.report.document import Table, evenly
+from confomics.report.document import Column, Table, evenly
 from confomics_desktop import jobs, theme
 from confomics_desktop.renderers.column_widths import Need, fit_widths, widest
 from confomics_desktop.renderers.inks import colour
@@ -45,7 +47,7 @@ _DISPLAY, _ALIGNMENT, _FONT, _DOT, _TOOLTIP = (
 _LEFT, _RIGHT = (
     side | Qt.AlignmentFlag.AlignVCenter for side in (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight)
 )
-_PADDING = 20
+_PADDING, _INDENT = 20, 14
 _MEASURED_ROWS = 100
 _SHORT_TEXT = 16  # Characters that need no tooltip.
 
@@ -141,13 +143,20 @@ class TableView(QTableView):
         self._copy(self.source.rows)
 
     def natural_widths(self) -> list[float]:
-        table, font = self.source.table, self.font()
-        font.setBold(bool(table.marked))
-        metrics, rows = QFontMetricsF(font), evenly(table.length, _MEASURED_ROWS).tolist()
+        table = self.source.table
+        metrics, rows = self._metrics(bool(table.marked)), evenly(table.length, _MEASURED_ROWS).tolist()
         return [
-            widest([each.name, *map(each.text, rows)], metrics) + _PADDING + 14 * self.source.is_indented(at)
+            widest([each.name, *map(each.text, [*rows, *_extreme_rows(each)])], metrics) + self._margin(at)
             for at, each in enumerate(table.columns)
         ]
+
+    def _metrics(self, bold: bool) -> QFontMetricsF:
+        font = self.font()
+        font.setBold(bold)
+        return QFontMetricsF(font)
+
+    def _margin(self, column: int) -> int:
+        return _PADDING + _INDENT * self.source.is_indented(column)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):
@@ -202,13 +211,30 @@ class WholeTableView(TableView):
         for at, width in enumerate(widths):
             self.setColumnWidth(at, int(width))
         rows = self.verticalHeader()
+        narrowed = [at for at, width in enumerate(widths) if width < natural[at]]
         for row in range(rows.count()):
-            wrapped = self.sizeHintForRow(row) + 6 if sum(natural) > room else 0
-            rows.resizeSection(row, max(rows.defaultSectionSize(), wrapped))
+            heights = (self._text_height(row, at) + 10 for at in narrowed)
+            rows.resizeSection(row, max([rows.defaultSectionSize(), *heights]))
         bar = self.horizontalScrollBar().sizeHint().height() * (sum(map(int, widths)) > room)
         self.setFixedHeight(
             self.horizontalHeader().sizeHint().height() + rows.length() + 2 * self.frameWidth() + bar
         )
+
+    def _text_height(self, row: int, column: int) -> int:
+        """Qt's own hint ignores the padding of the style sheet, and would cut a text that nearly fits."""
+        table = self.source.table
+        room = QRectF(0, 0, self.columnWidth(column) - self._margin(column), 0)
+        metrics, text = self._metrics(row in table.marked), str(table.columns[column].text(row))
+        return math.ceil(metrics.boundingRect(room, Qt.TextFlag.TextWordWrap, text).height())
+
+
+def _extreme_rows(column: Column) -> list[int]:
+    """Those whose numbers may be the longest: the lowest, the highest, and the nearest to zero."""
+    if column.format == "text" or not len(column.values):
+        return []
+    values = np.nan_to_num(np.asarray(column.values, float), posinf=0, neginf=0)
+    tiny = (np.where(side > 0, side, np.inf).argmin() for side in (values, -values))
+    return [int(row) for row in (values.argmin(), values.argmax(), *tiny)]
 
 
 @cache

@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Iterable, Iterator
 from html import escape
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -42,10 +43,11 @@ def write_csv(table: Table, path: Path, encoding: str = "utf-8", progress: Progr
 def clipboard_texts(table: Table, rows: Ints | None = None) -> tuple[str, str]:
     """The rows as they are shown, separated by tabs and as HTML, which Word pastes as a table."""
     header = [as_text(column.name) for column in table.columns]
-    body = list(_as_shown(table, range(table.length) if rows is None else rows.tolist()))
-    plain = "".join("\t".join(map(_one_cell, row)) + "\n" for row in (header, *body))
-    if len(body) > _MOST_FORMATTED:
-        return plain, ""
+    shown = range(table.length) if rows is None else rows.tolist()
+    if len(shown) > _MOST_FORMATTED:  # Not held as lists, which the window would have to collect.
+        return _tabbed(chain([header], _as_shown(table, shown))), ""
+    body = list(_as_shown(table, shown))
+    plain = _tabbed([header, *body])
     # The format keeps Excel from reading an id such as 001 or 1-Mar as a number or a date.
     styles = [r"mso-number-format:'\@'" if c.format == "text" else "text-align:right" for c in table.columns]
     lines = ["".join(f"<th>{escape(name)}</th>" for name in header)]
@@ -54,6 +56,10 @@ def clipboard_texts(table: Table, rows: Ints | None = None) -> tuple[str, str]:
     ]
     cells = "".join(f"<tr>{line}</tr>" for line in lines)
     return plain, f'<meta charset="utf-8"><table border="1" cellspacing="0" cellpadding="3">{cells}</table>'
+
+
+def _tabbed(rows: Iterable[list[str]]) -> str:
+    return "".join("\t".join(map(_one_cell, row)) + "\n" for row in rows)
 
 
 def _in_full(column: Column, rows: slice) -> list[str]:
