@@ -46,6 +46,24 @@ def test_from_the_files_to_the_results_by_keys_alone(user, cohort):
     assert user.page.tabs.currentWidget().verticalScrollBar().value() > 300
 
 
+def test_tab_goes_round_every_page_and_sticks_nowhere(analysed):
+    def round_trip():
+        visited = []
+        while not visited or visited[-1] not in visited[:-1]:
+            QTest.keyClick(analysed.window.focusWidget(), Qt.Key.Key_Tab)
+            visited.append(analysed.window.focusWidget())
+        assert analysed.window.navigator.list in visited[visited.index(visited[-1]) :]
+        return visited
+
+    analysed.tab("Samples")
+    assert analysed.page.samples.table in round_trip()
+    analysed.tab("Coverage")
+    assert analysed.page.views["Coverage"].fold.toggle in round_trip()
+    for kind in ("model", "dataset"):
+        analysed.show(kind)
+        assert any(map(analysed.page.isAncestorOf, round_trip()))
+
+
 def test_each_question_has_its_tab_and_the_details_are_folded(user, cohort, tmp_path):
     step = user.ask(cohort, "response")
     user.choose(step.study.site, "site")

@@ -7,6 +7,7 @@ from functools import partial
 from itertools import groupby
 from typing import Any
 
+from PySide6.QtGui import QFocusEvent
 from PySide6.QtWidgets import QMenu, QWidget
 
 from confomics import Entry, Finding, Progress
@@ -74,13 +75,15 @@ class EntryPage(QWidget):
         self._about.setText("  ·  ".join(" ".join(part.split()) for part in parts if part))
         self._about.setToolTip(tooltip(entry.note))
 
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        if self.content:
+            self.content.setFocus()
+
     def _show(self, content: QWidget) -> None:
         clear(self._body)
         add(self._body, content)
         self.content = content
-        focused = self.hasFocus()
-        self.setFocusProxy(content)
-        if focused:
+        if self.hasFocus():
             content.show()
             content.setFocus()
 

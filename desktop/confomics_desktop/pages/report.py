@@ -43,7 +43,7 @@ class ExportingPage(QWidget):
         self.export_menu = QMenu(self)
         self.export_menu.addAction("PDF report…", self._ask_pdf)
         self.export_menu.addAction("Excel workbook…", self._ask_workbook)
-        self.export_button = button("Export")
+        self.export_button = button("E&xport")
         self.export_button.setStyleSheet("QPushButton { padding-right: 22px; }")
         self.export_button.setMenu(self.export_menu)
 

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtGui import QFocusEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QComboBox, QLayout, QSizePolicy, QSlider, QTabBar, QTabWidget, QWidget
 
 from confomics import SILENT, Finding, Ints, Progress, Refusal, Run, percent
@@ -77,12 +77,14 @@ class ResultsPage(ExportingPage):
             QShortcut(QKeySequence(keys), self).activated.connect(partial(self._step_tab, step))
         self._body = row(self.tabs, spacing=0)
         self.setLayout(column(self._heading(), self._body, self.bar, spacing=0, margins=(0, 4, 0, 0)))
-        self.setFocusProxy(self._tab_bar)
         self._describe()
 
     @property
     def scrolled(self) -> QWidget:
         return self.tabs.currentWidget()
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        self._tab_bar.setFocus()  # As a focus proxy, it would split Qt's chain of Tab stops in two.
 
     def set_level(self, level: float) -> None:
         self.level_box.setCurrentIndex(self.run.levels.index(level))
@@ -144,6 +146,8 @@ class ResultsPage(ExportingPage):
     def _heading(self) -> QLayout:
         """The tabs have a bar of their own, which keeps its width when the question is opened below it."""
         self.tabs.tabBar().hide()
+        self.tabs.setFocusProxy(None)  # Or Tab would stop at that hidden bar.
+        self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.tabs.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
         self._tab_bar.setAccessibleName("Parts of the results")
         self._tab_bar.setDrawBase(False)
