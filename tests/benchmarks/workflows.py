@@ -175,10 +175,10 @@ def write_files(folder, samples, genes):
 
 
 def measured(folder, outcome):
-    """Seconds by route and work."""
+    """Seconds by route and work. The kinds of outcome differ only in the engine, so one route serves."""
     return {
         route: json.loads(python(_IN_A_PROCESS, route, folder, outcome)(stdout=PIPE).stdout)
-        for route in ROUTES
+        for route in (ROUTES if outcome == CLASSES else ["Python"])
     }
 
 
@@ -200,5 +200,5 @@ if __name__ == "__main__":
         write_files(Path(scratch_folder), *map(int, sys.argv[1:3] or USUAL))
         table = measured(scratch_folder, *sys.argv[3:] or [CLASSES])
     print("| Work |", " | ".join(table), "|")
-    for row in table["window"]:
+    for row in table.get("window", table["Python"]):
         print(f"| {row} |", *(f"{one[row]:.1f} |" if row in one else "|" for one in table.values()))

@@ -306,6 +306,15 @@ def test_progress_and_the_time_left_show_on_a_terminal_only(monkeypatch, capsys)
     assert shown == " 20%  Fitting  about 2 minutes left" and wiped == " " * len(shown)
 
 
+def test_inspect_and_compare_show_each_file_being_read(random, tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr("confomics_desktop.cli.terminal._SECONDS_BETWEEN_LINES", 0)
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    old, new = (save(cohort(random, 20, 30, prefix=name), tmp_path, name)[0] for name in ("old", "new"))
+    assert command("inspect", old) == 0 and "Reading old.csv" in capsys.readouterr().err
+    assert command("compare", old, "--new", new, "--out", tmp_path / "out") == 0
+    assert re.search("Reading old.csv.*Reading new.csv.*Comparing.*Writing", capsys.readouterr().err)
+
+
 def test_a_message_names_only_flags_that_the_command_has():
     parser = ArgumentParser()
     parser.add_argument("--exclude", dest="excluded")

@@ -11,6 +11,7 @@ from confomics.api.result import MonitorResult, Result
 from confomics.api.warning import naming_options, warn_of
 from confomics.data.dataset import Dataset
 from confomics.data.frames import to_dataset
+from confomics.data.limits import free_memory
 from confomics.findings import Refusal
 from confomics.results.model import Model
 from confomics.storage.model_file import load_model
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 
 Use = TypeVar("Use", bound=UseSpec)
 ModelLike = Model | Result | str | os.PathLike[str]
+_BYTES_PER_CONTRIBUTION = 100
 
 
 def analyse(
@@ -88,6 +90,7 @@ def explain(model: ModelLike, matrix: Any, samples: Any = None, **options: Any) 
 
     with naming_options():
         model, dataset, use = _inputs(model, matrix, samples, options, UseSpec)
+        _refuse_too_many_rows(model, dataset)
         found = explaining.explain(model, dataset, dataset.samples, use)
     first = found[0]
     outputs = (
@@ -103,6 +106,14 @@ def explain(model: ModelLike, matrix: Any, samples: Any = None, **options: Any) 
         contribution=np.ravel([one.contributions for one in found]),
         baseline=np.ravel([np.broadcast_to(one.baseline, one.contributions.shape) for one in found]),
     )
+
+
+def _refuse_too_many_rows(model: Model, dataset: Dataset) -> None:
+    outputs = len(model.plan.classes) or 1 + len(model.spec.further_outcomes)
+    rows = len(dataset.samples) * len(model.predictor.plain.pipeline.main.scaler.columns) * outputs
+    if rows * _BYTES_PER_CONTRIBUTION > free_memory():
+        message = f"These contributions would have {rows:,} rows, which is more than the free memory holds."
+        raise Refusal("out-of-memory", message, "Explain fewer samples at a time.")
 
 
 def _named_outcomes(samples: Any, outcome: Any) -> tuple[Any, list[Any]]:

@@ -4,18 +4,22 @@ A few local samples give noisy means and deviations, so each feature borrows fro
 in the manner of ComBat (Johnson, Li and Rabinovic 2007).
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from confomics.arrays import Bools, Floats, Ints, Matrix
 from confomics.models.pipeline import Pipeline, Stage
 from confomics.models.scaling import Scaler
+from confomics.parallel import blocks
 
 FEWEST_TO_ALIGN = 5
 _FEWEST_VALUES = 3  # Of one feature. The moments of fewer would give the values away.
 _MOST_WEIGHT = 2
 _PRIOR_SAMPLES = 4  # What a training deviation counts for, beside the local ones.
+_VALUES_PER_BLOCK = 100_000
+
+_Moments = tuple[Ints, Floats, Floats]  # Counts, means and variances.
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +30,7 @@ class Site:
     weights: Floats
     clinical: Bools  # An age or a sex means the same everywhere, and is left alone.
     falling: bool = False  # The values fall where those of the training data rise, as Ct values do.
+    _known: dict[bytes, _Moments] = field(default_factory=dict)  # By columns, for either direction.
 
     def aligned(self, pipeline: Pipeline) -> Pipeline:
         """The same fit, reading local values."""
@@ -65,7 +70,15 @@ class Site:
         mean = expected + known * (mean - expected) * own / (own + noise)
         return mean, sign * np.sign(old.deviation) * np.sqrt(variance)
 
-    def _moments(self, columns: Ints) -> tuple[Ints, Floats, Floats]:
+    def _moments(self, columns: Ints) -> _Moments:
+        if (key := columns.tobytes()) not in self._known:
+            parts = blocks(len(columns), _VALUES_PER_BLOCK // len(self.values)) or [slice(0)]
+            each = zip(*(self._moments_of(columns[part]) for part in parts), strict=True)
+            count, mean, variance = map(np.concatenate, each)
+            self._known[key] = count, mean, variance
+        return self._known[key]
+
+    def _moments_of(self, columns: Ints) -> _Moments:
         values = self.values[:, columns].astype(np.float64)
         present = ~np.isnan(values)
         present &= present.sum(axis=0) >= _FEWEST_VALUES

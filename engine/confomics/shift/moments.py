@@ -51,7 +51,7 @@ class Moments:
         return distance / np.sqrt(np.square(distance) + _HALF_WAY * variance + 1e-30)
 
 
-def row_blocks(values: Matrix) -> list[slice]:
+def row_blocks(values: Floats) -> list[slice]:
     return blocks(len(values), _VALUES_PER_BLOCK // max(1, values.shape[1]))
 
 

@@ -9,6 +9,7 @@ from confomics.arrays import Floats, Ints, Matrix
 from confomics.models.fitted import Fitted, LinearFit
 from confomics.models.pipeline import Pipeline, Stage
 from confomics.models.targets import SurvivalTarget, Target
+from confomics.shift.moments import row_blocks
 
 FEWEST_TO_REFINE = 5
 FEWEST_TO_TUNE = 30
@@ -46,8 +47,9 @@ class RefinedFit(Fitted):
 def refined(pipeline: Pipeline, values: Matrix, rows: Ints, target: Target) -> Pipeline:
     """`target` is that of `rows`. With enough of them, cross-validation says how far to move."""
     scaler, target = pipeline.main.scaler, target.fenced()
-    standard = scaler.apply(values, rows).astype(np.float64)
-    outputs = pipeline.main.fitted.outputs(standard.astype(np.float32))
+    standard, outputs = np.empty((len(rows), len(scaler.columns))), pipeline.main.outputs(values, rows)
+    for part in row_blocks(standard):
+        standard[part] = scaler.apply(values, rows[part])
     read = max(1, len(scaler.columns))
     offset, reach = (1.0, _LOG_ODDS_FREEDOM / read) if pipeline.classes else (_NUMBER_OFFSET, 1 / read)
     if isinstance(target, SurvivalTarget):  # Its likelihood is blind to an offset.

@@ -50,7 +50,14 @@ class Adopted:
 def adopt(model: Model, dataset: Dataset, use: AdoptSpec = _USUAL, progress: Progress = SILENT) -> Adopted:
     progress.part(0, 0.05, "Matching features").report(0)
     site = local_site(model, dataset, use, progress)
-    progress.check()
+    rows, unknown = np.sort(site.study.labelled), np.sort(site.study.unlabelled)
+    model.predictor.verify(model.plan.outcome, progress)
+    before = new_cohort(site.seen_by_parent, rows, False, progress.part(0.05, 0.45)).cohort
+    before = replace(before, shift=before.shift and replace(before.shift, new_name="Local samples"))
+    # The values as the parent reads them are done with, and the site's own take as much room.
+    site = replace(site, seen_by_parent=replace(site.seen_by_parent, values=np.empty((0, 0), np.float32)))
+
+    progress.part(0.45, 0.9, "Aligning").report(0)
     study, encoding = site.study, _encoding(site)
     matching = encoding.match(study.dataset)
     fitter = _fitter(site, encoding, encoding.apply(matching, progress.quiet()), use)
@@ -60,14 +67,11 @@ def adopt(model: Model, dataset: Dataset, use: AdoptSpec = _USUAL, progress: Pro
     progress.check()
     predictor = calibrated(problem, fitter.fit(site.split.aligning), [site.split.calibrating])
     progress.check()
-    evidence = _out_of_sample(site, fitter, problem, predictor, progress.part(0.05, 0.4, "Aligning"))
+    evidence = _out_of_sample(site, fitter, problem, predictor, progress.part(0.5, 0.85, "Aligning"))
 
-    rows, unknown = np.sort(study.labelled), np.sort(study.unlabelled)
     tested = gathered(evidence, rows)
     adopted = local_model(site, use, encoding, plan, problem, predictor, tested)
-    model.predictor.verify(model.plan.outcome, progress)
-    before = new_cohort(site.seen_by_parent, rows, False, progress.part(0.4, 0.9)).cohort
-    before = replace(before, shift=before.shift and replace(before.shift, new_name="Local samples"))
+    progress.check()
     local = Intake(adopted, study.spec, matching, study.samples, fitter.values, site.seen_by_parent.findings)
     parts = [labelled_cohort(local, rows, study.drawn, Repeat(tested, problem.patients[rows]))]
     if len(unknown):

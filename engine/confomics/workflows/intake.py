@@ -151,8 +151,11 @@ class Intake:
         )
         return replace(self, model=lack.model, lack=lack)
 
-    def with_leading(self, shift: Comparison, rows: Ints) -> Comparison:
-        """Adds the tests of the features that the model leans on most, and of its score."""
+    def with_leading(self, shift: Comparison, rows: Ints, plain: Floats | None = None) -> Comparison:
+        """Adds the tests of the features that the model leans on most, and of its score.
+
+        `plain` has the score of every row of the dataset, if it has been worked out.
+        """
         model, drawn = self.model, one_per_patient(rows, self.samples.patients, self.spec.seed)
         leading = np.flatnonzero(self.present[model.shown])[:MOST_LEADING]
         uses, by_name, of_output = [model.feature_use[at] for at in leading], {}, 1.0
@@ -162,7 +165,7 @@ class Intake:
             found = leading_p_values(quantiles, sizes, self.values[np.ix_(drawn, model.shown[leading])])
             by_name = {use.name: float(one) for use, one in zip(uses, found, strict=True)}
         if (own := model.predictor.held_out) and own.exact and own.plain.ndim > own.truth.ndim:
-            new = model.predictor.plain.score(self.values, drawn).plain
+            new = model.predictor.plain.score(self.values, drawn).plain if plain is None else plain[drawn]
             of_output = output_p_value(own.plain, own.truth.astype(np.int64), own.patients, new)
         elif (reference := self.reference).values is not None and reference.strata is not None:
             watched = np.isin(reference.columns, model.shown[leading])

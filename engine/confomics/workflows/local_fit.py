@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from confomics.arrays import Bools, Ints, Matrix
+from confomics.arrays import Bools, Floats, Ints, Matrix
 from confomics.data.matching import Matching
 from confomics.models.pipeline import Pipeline
 from confomics.models.transforms import CENTRED, transform
@@ -23,6 +23,7 @@ from confomics.study.study import Study
 _FOR_AGREEING_MEANS, _FOR_READ_AS_CT, _FOR_THE_RANGE_OF_CT = 3, 2.5, 2
 _MOST_FROM_LABELS, _REVERSED_BELOW = 6, -1.5
 _RANGE_OF_CT = (15, 40)
+_VALUES_FOR_A_MEDIAN = 1_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +39,8 @@ class LocalFitter:
     def fit(self, rows: Ints) -> Scorer:
         if not len(rows):
             return self.parent
-        pipeline = replace(self._site(rows), falling=self.falls(rows)).aligned(self.parent.pipeline)
+        site = self._site(rows)
+        pipeline = replace(site, falling=self.falls(rows, site)).aligned(self.parent.pipeline)
         if len(labelled := self.refining(rows)):
             pipeline = refined(pipeline, self.values, labelled, self.study.target(labelled))
         return replace(self.parent, pipeline=pipeline)
@@ -48,17 +50,17 @@ class LocalFitter:
         labelled = rows[np.isin(rows, self.study.drawn)]
         return labelled if len(labelled) >= FEWEST_TO_REFINE else rows[:0]
 
-    def falls(self, rows: Ints) -> bool:
+    def falls(self, rows: Ints, site: Site | None = None) -> bool:
         """Whether local values fall where the parent's rise. A wrong guess costs answers, not coverage."""
         if self.direction != AUTO or not len(rows):
             return self.direction == "reversed"
-        site, scaler = self._site(rows), self.parent.pipeline.main.scaler
+        site, scaler = site or self._site(rows), self.parent.pipeline.main.scaler
         omics = ~self.clinical[scaler.columns]
         local = site.values[:, scaler.columns[omics]]
         if np.isnan(local).all():
             return False
         here, there = (
-            _RANGE_OF_CT[0] < np.nanmedian(side) < _RANGE_OF_CT[1] for side in (local, scaler.mean[omics])
+            _RANGE_OF_CT[0] < _median(side) < _RANGE_OF_CT[1] for side in (local, scaler.mean[omics])
         )
         evidence = (
             self._label_evidence(site, rows)
@@ -87,6 +89,11 @@ class LocalFitter:
         correlation = float((lead * aims).sum() / (np.linalg.norm(lead) * np.linalg.norm(aims) + 1e-300))
         statistic = correlation * math.sqrt((len(labelled) - 2) / max(1e-9, 1 - correlation**2))
         return float(np.clip(statistic, -_MOST_FROM_LABELS, _MOST_FROM_LABELS))
+
+
+def _median(values: Floats) -> float:
+    """Of an even sample of the features, where they are very many."""
+    return float(np.nanmedian(values[..., :: values.size // _VALUES_FOR_A_MEDIAN + 1]))
 
 
 def _outputs(pipeline: Pipeline, values: Matrix, rows: Ints) -> Matrix:

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from confomics.arrays import Ints, Matrix, places
+from confomics.arrays import Floats, Ints, Matrix, places
 from confomics.data.identity import Sketch, make_sketch
+from confomics.data.matching import Matching
 from confomics.guards.preselection import preselection
 from confomics.methods.calibrated import CalibratedPredictor
 from confomics.methods.problem import Problem
@@ -13,6 +14,7 @@ from confomics.models.scaling import standardise
 from confomics.models.targets import relevance
 from confomics.outcomes.evidence import Evidence
 from confomics.outcomes.scorer import Scorer
+from confomics.parallel import blocks
 from confomics.planning.conditions import separate_patients, unconfounded
 from confomics.planning.counting import class_sizes, recount
 from confomics.planning.local_labels import (
@@ -33,6 +35,7 @@ from confomics.workflows.locking import population
 from confomics.workflows.share import figures
 
 _MOSTLY = 0.5
+_VALUES_PER_BLOCK = 10_000_000
 
 
 def local_model(
@@ -47,7 +50,6 @@ def local_model(
     parent, study, values = site.seen_by_parent.model, site.study, problem.values
     rows, counts = np.sort(study.labelled), _counts(site, plan)
     shown, feature_use = _shown(site, values, predictor)
-    local = encoding.match(study.dataset).values(np.arange(len(encoding.features)))[rows]
     seen = _seen(site, encoding, values, shown)
     calibrating = places(study.drawn, site.split.calibrating) if len(study.drawn) == len(rows) else None
     return replace(
@@ -66,7 +68,7 @@ def local_model(
         reference=make_reference(
             values, study.drawn, encoding.names, predictor.plain.pipeline.selected, study.strata[study.drawn]
         ),
-        missing_share=np.isnan(local).mean(axis=0, dtype=np.float32),
+        missing_share=_missing_share(encoding.match(study.dataset), rows),
         shown=shown,
         feature_use=feature_use,
         findings=(
@@ -80,6 +82,11 @@ def local_model(
     )
 
 
+def _missing_share(matching: Matching, rows: Ints) -> Floats:
+    gaps = np.isnan(matching.values(np.arange(len(matching.found))))
+    return gaps[rows].mean(axis=0, dtype=np.float32)
+
+
 def _calibrators(
     site: LocalSite, encoding: Encoding, problem: Problem, predictor: CalibratedPredictor
 ) -> Calibrators | None:
@@ -88,7 +95,10 @@ def _calibrators(
     values = problem.values
     if len(encoding.kept) < width:
         values = replace(encoding, kept=np.arange(width)).apply(encoding.match(study.dataset))
-    merit = relevance(standardise(values, study.drawn)[0], study.target(study.drawn).fenced())
+    target, parts = study.target(study.drawn).fenced(), blocks(width, _VALUES_PER_BLOCK // len(values))
+    merit = np.concatenate(
+        [relevance(standardise(values[:, part], study.drawn)[0], target) for part in parts]
+    )
     return keep_calibrators(predictor, replace(problem, values=values), site.split.calibrating, merit)
 
 

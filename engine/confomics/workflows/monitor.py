@@ -109,7 +109,8 @@ def _in_batches(data: Intake, cohort: Cohort, stream: Stream, order: Ints, progr
         if len(own) < FEWEST_PATIENTS:
             continue
         if test := usual.reference.profile_test(usual.watched(own), cohort.novelty[own], any_mix):
-            p_values[rows[-1]] = usual.with_leading(replace(cohort.shift, p_value=test.p_value), own).p_value
+            shift, plain = replace(cohort.shift, p_value=test.p_value), cohort.evidence.plain
+            p_values[rows[-1]] = usual.with_leading(shift, own, plain if usual is data else None).p_value
             sizes[rows[-1]] = len(rows)
     return replace(stream, batch_p=p_values, batch_size=sizes)
 

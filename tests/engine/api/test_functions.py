@@ -155,6 +155,12 @@ def test_contributions_add_up_to_the_score(result):
     )
 
 
+def test_more_contributions_than_the_memory_holds_are_refused(result, monkeypatch):
+    monkeypatch.setattr("confomics.api.functions.free_memory", lambda: 1_000)
+    with pytest.raises(confomics.Refusal, match="fewer samples"):
+        confomics.explain(result, frames(3, 1, "N")[0])
+
+
 def test_an_estimator_gives_a_report_but_no_model_file(tmp_path):
     made = confomics.analyse(*frames(70), outcome="status", estimator=LogisticRegression(), features=5)
     assert [path.name for path in made.export(tmp_path, pdf=False)] == ["predictions.csv", "summary.json"]

@@ -328,3 +328,19 @@ def test_thirty_labels_restore_a_public_model_on_another_platform(
         sites.handed_on(cohorts[home], outcome), cohorts[away], AdoptSpec(), 6
     )
     assert min(covered, accurate) >= 0.85 and single >= least_single
+
+
+def test_an_outcome_that_the_site_lacks_is_named_and_the_remedy_works(random):
+    def drugs(size, prefix, *names):
+        return annotated(
+            at_home(random, size, prefix=prefix), **{name: random.normal(size=size) for name in names}
+        )
+
+    model = analyse(
+        drugs(60, "S", "a", "b"), AnalysisSpec("a", further_outcomes=("b",), confidence=0.8)
+    ).model
+    local = drugs(40, "L", "a")
+    with pytest.raises(Refusal, match=r"needs “b”.*add a blank column"):
+        adopt(model, local)
+    run = adopt(model, annotated(local, b=[""] * 40)).run
+    assert np.isfinite(run.answers(run.cohorts[0], 0.8).upper).all(axis=0).tolist() == [True, False]
