@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from confomics.arrays import Matrix
+from confomics.arrays import Array, Ints, Matrix
 from confomics.data import limits
 from confomics.data.block_names import block_names
 from confomics.data.dataset import Columns, Dataset
@@ -30,11 +30,13 @@ from confomics.data.readers.strangers import set_strangers_aside
 from confomics.data.readers.table import open_table
 from confomics.data.repeats import settle_repeats
 from confomics.findings import Finding, Refusal, counted
+from confomics.parallel import blocks
 from confomics.progress import SILENT
 
 _NAME = "data"
 _CELLS_AS_TEXT = 100_000  # A smaller frame is simply written out and read like a file.
 _FEWEST_ROWS = 5
+_COLUMNS_TURNED = 256
 _AS_WRITTEN: dict[str, Any] = {"separator": "\t", "decimal": ".", "header_row": 1}
 
 
@@ -108,7 +110,7 @@ def _write(frame: Any, path: Path) -> None:
         raise Refusal(
             "not-a-table", "The data frame has several levels of headings.", "Give each column one name."
         )
-    frame.to_csv(path, sep="\t", lineterminator="\n")
+    frame.to_csv(path, sep="\t", lineterminator="\n", chunksize=len(frame) or None)
 
 
 def _part(data: Any, path: Path, options: FileOptions, hints: Hints) -> Part:
@@ -133,8 +135,9 @@ def _copied(numbers: Any, name: str, in_rows: bool) -> tuple[Matrix, list[Findin
         if hasattr(numbers, "toarray"):
             numbers = numbers.astype(np.float32).toarray()
         with np.errstate(over="ignore"):
-            dense = np.ma.filled(np.ma.asarray(numbers, np.float32), np.nan)
-        values = np.array(dense if in_rows else dense.T, order="C")
+            if np.ma.isMaskedArray(numbers):
+                numbers = numbers.astype(np.float32).filled(np.nan)
+            values = _by_rows(np.asarray(numbers) if in_rows else np.asarray(numbers).T)
     except (TypeError, ValueError) as error:
         raise Refusal(
             "not-a-table",
@@ -146,6 +149,14 @@ def _copied(numbers: Any, name: str, in_rows: bool) -> tuple[Matrix, list[Findin
     size = f"{counted(len(values), 'sample')} × {counted(values.shape[1], 'feature')}"
     message = f"“{name}” has {size}. The samples are its {'rows' if in_rows else 'columns'}."
     return values, [Finding("read-as", "info", message), *infinities(name, int(infinite.sum()))]
+
+
+def _by_rows(numbers: Array) -> Matrix:
+    """A copy. A data frame's values mostly lie by columns, and a few of those at a time stay in the cache."""
+    values, width = np.empty(numbers.shape, np.float32), numbers.shape[1]
+    for columns in blocks(width, width if numbers.strides[0] > numbers.strides[1] else _COLUMNS_TURNED):
+        values[:, columns] = numbers[:, columns]
+    return values
 
 
 def _of_array(array: Any, name: str, options: FileOptions, hints: Hints) -> Part:
@@ -202,6 +213,12 @@ def _of_frame(frame: Any, path: Path, options: FileOptions, hints: Hints) -> Par
     return read_matrix(path, replace(options, orientation="samples-in-rows"), hints, SILENT)
 
 
+def _picked(frame: Any, columns: Ints) -> Any:
+    """A slice copies nothing."""
+    together = len(columns) and (np.diff(columns) == 1).all()
+    return frame.iloc[:, slice(columns[0], columns[-1] + 1) if together else columns]
+
+
 def _of_plain_frame(frame: Any, path: Path, options: FileOptions, hints: Hints) -> Part | None:
     """The reader judges the first rows, and the numbers are copied. None if that is not enough."""
     if frame.index.nlevels > 1:
@@ -214,11 +231,12 @@ def _of_plain_frame(frame: Any, path: Path, options: FileOptions, hints: Hints) 
         return None
     if layout.id_column is None or len(layout.header.names) != frame.shape[1] + 1 or 0 in layout.measured:
         return None
-    measured = frame.iloc[:, [at - 1 for at in layout.measured]]
+    measured = _picked(frame, np.array(layout.measured, np.int64) - 1)
+    dtypes = set(measured.dtypes)
     text = {at: _texts(frame.iloc[:, at - 1].convert_dtypes() if at else frame.index) for at in layout.text}
     ids = text.pop(layout.id_column)
     summaries = names.TOTALS | names.UNASSIGNED
-    if any(dtype.kind not in "iuf" for dtype in set(measured.dtypes)) or not all(
+    if any(dtype.kind not in "iuf" for dtype in dtypes) or not all(
         name and not layout.is_text_row(name) and names.key(name) not in summaries for name in ids
     ):
         return None
@@ -226,7 +244,9 @@ def _of_plain_frame(frame: Any, path: Path, options: FileOptions, hints: Hints) 
     with suppress(Refusal):
         orientation = find_orientation(table, layout, Axes(ids, len(ids), ()), options, hints)[0]
     in_rows = orientation == "samples-in-rows"
-    values, findings = _copied(measured.to_numpy(np.float32, na_value=np.nan), path.name, in_rows)
+    uniform = len(dtypes) == 1 and isinstance(dtypes.pop(), np.dtype)
+    numbers = measured.to_numpy() if uniform else measured.to_numpy(np.float32, na_value=np.nan)
+    values, findings = _copied(numbers, path.name, in_rows)
     of_rows = {
         layout.header.title(at): cells for at, cells in text.items() if at or not names.is_counter(cells)
     }

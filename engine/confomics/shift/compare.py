@@ -137,5 +137,8 @@ def _median_and_spread(values: Matrix) -> tuple[float, float]:
     """Of the nonzero values: sparse data would otherwise have a median and a spread of zero."""
     sample = values[:: len(values) // 200 + 1]
     sample = sample[np.abs(sample) > 0]
-    low, median, high = np.percentile(sample, [25, 50, 75]) if len(sample) else (0, 0, 0)
+    sample.sort()  # It is quicker than selecting, which then has nothing to do.
+    low, median, high = (
+        np.percentile(sample, [25, 50, 75], overwrite_input=True) if len(sample) else (0, 0, 0)
+    )
     return float(median), float(high - low)

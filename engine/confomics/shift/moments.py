@@ -48,7 +48,9 @@ class Moments:
             stretch = self.count / np.maximum(self.count - 1, 1)
             variance = stretch * (variance - np.square(distance) / np.maximum(self.count - 1, 1)).clip(0)
             distance *= stretch
-        return distance / np.sqrt(np.square(distance) + _HALF_WAY * variance + 1e-30)
+        reach = np.square(distance)
+        reach += _HALF_WAY * variance + 1e-30
+        return np.divide(distance, np.sqrt(reach, out=reach), out=reach)
 
 
 def row_blocks(values: Floats) -> list[slice]:

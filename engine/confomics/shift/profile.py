@@ -55,7 +55,7 @@ class Profile:
         return replace(self, mean=self.mean[:, kept], variance=self.variance[:, kept])
 
     def test(self, departures: Floats, novelty: Floats) -> ProfileTest:
-        distance = self._distance(departures[:, self.variance.any(axis=0)].astype(np.float64))
+        distance = self._distance(departures.compress(self.variance.any(axis=0), axis=1).astype(np.float64))
         # A chi-square of one degree has the longest tail that such a sum of squares can have.
         moved = math.erfc(math.sqrt(max(0.0, 1 + math.sqrt(2) * distance) / 2))
         # Ranks are bounded, so the variance of a uniform p-value serves from three patients up.
@@ -68,7 +68,7 @@ class Profile:
         """To the mix of groups that explains the new patients best."""
         new, total = len(departures), departures.sum(axis=0)
         means, spread = self.mean[:, self.variance.any(axis=0)], self.variance.sum(axis=1)
-        within_new = (total @ total - np.square(departures).sum()) / (new * (new - 1))
+        within_new = (total @ total - np.vdot(departures, departures)) / (new * (new - 1))
         within_old = means @ means.T - np.diag(spread / self.sizes)
         across = means @ total / new
 

@@ -96,6 +96,8 @@ class Intake:
         return matches_of(self.matching, self.model.encoding.symbols, self.lacking)
 
     def watched(self, rows: Ints) -> Matrix:
+        if len(rows) > len(self.values) / 2:  # One axis at a time is several times as quick.
+            return self.values.take(self.reference.columns, axis=1)[rows]
         return self.values[np.ix_(rows, self.reference.columns)]
 
     def parts(self, rows: Ints, answering: bool = False) -> list[tuple["Intake", Ints]]:
