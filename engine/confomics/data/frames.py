@@ -136,7 +136,7 @@ def _copied(numbers: Any, name: str, in_rows: bool) -> tuple[Matrix, list[Findin
             numbers = numbers.astype(np.float32).toarray()
         with np.errstate(over="ignore"):
             if np.ma.isMaskedArray(numbers):
-                numbers = numbers.astype(np.float32).filled(np.nan)
+                numbers = np.ma.filled(numbers.astype(np.float32), np.nan)
             values = _by_rows(np.asarray(numbers) if in_rows else np.asarray(numbers).T)
     except (TypeError, ValueError) as error:
         raise Refusal(
