@@ -85,12 +85,14 @@ class RefittingPredictor:
             self.recipe,
             np.concatenate([self.values if replaces < 0 else self.values[others], sample]),
             np.append(self.keys[others], fingerprints(sample)),
-            np.vstack([observed, observed.min(axis=0)]),
+            np.vstack([observed, observed.min(axis=0) if replaces < 0 else self.observed[replaces]]),
             np.append(self.groups[others], group),
             len(observed),
             progress,
         )
-        return outcome.refits(bag).answers(np.array([len(observed)]), levels)[0]
+        return outcome.refits(replace(bag, has_stranger=replaces < 0)).answers(
+            np.array([len(observed)]), levels
+        )[0]
 
     def evidence(
         self,

@@ -43,9 +43,10 @@ class Bag:
     training: Training
     order: Ints
     keys: Array
-    observed: Floats  # A row for each sample. That of the new sample is a placeholder.
+    observed: Floats  # A row for each sample. That of the new sample is a placeholder, or its patient's.
     groups: Ints
     new: int | None  # The row of the sample whose outcome is unknown, if there is one.
+    has_stranger: bool = False  # That sample is of no known patient, and so takes nobody's place.
 
     @classmethod
     def of(

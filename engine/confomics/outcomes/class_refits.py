@@ -22,10 +22,14 @@ class Labelled(Protocol):
     def strata(self, observed: Floats) -> Ints: ...
     def target(self, observed: Floats) -> Target: ...
     def label_scores(self, probabilities: Floats) -> Floats: ...
-    def p_values(self, rank: Callable[[Container[int]], tuple[Floats, Floats]]) -> Floats: ...
+    def p_values(
+        self, rank: Callable[[Container[int]], tuple[Floats, Floats]], left_out: Bools | bool
+    ) -> Floats: ...
 
 
-def _p_values(outcome: Labelled, stranger: Bools, labels: Ints, peers: Bools) -> Floats:
+def _p_values(
+    outcome: Labelled, stranger: Bools, labels: Ints, peers: Bools, left_out: Bools | bool = False
+) -> Floats:
     """`stranger` is by candidate and row, and `peers` by row. Both may have a first axis for the samples."""
     candidates = range(len(outcome.classes))
 
@@ -34,7 +38,7 @@ def _p_values(outcome: Labelled, stranger: Bools, labels: Ints, peers: Bools) ->
         sizes = 1 + pools.sum(axis=-1)
         return (1 + (pools & stranger).sum(axis=-1)) / sizes, 1 / sizes
 
-    return outcome.p_values(rank)
+    return outcome.p_values(rank, left_out)
 
 
 class ClassRefits:
@@ -52,7 +56,8 @@ class ClassRefits:
         known, groups, candidates = self._known, self._bag.groups, np.arange(len(self._outcome.classes))
         own = np.arange(len(known)) == rows[:, None]
         labellings = np.where(own[:, None], candidates[:, None], known)
-        fresh = (candidates != known[rows, None]) | (self._bag.new is not None)
+        is_known = candidates == known[rows, None]
+        fresh = ~is_known | (self._bag.new is not None)
         scores = np.empty(labellings.shape, np.float32)
         wanted = labellings[fresh]
         parts = blocks(len(wanted), self._bag.training.labellings_at_once(len(candidates)))
@@ -60,7 +65,8 @@ class ClassRefits:
         if not fresh.all():
             scores[~fresh] = self.known_scores
         stranger = scores >= scores[np.arange(len(rows)), :, rows, None]
-        return _p_values(self._outcome, stranger, known, ~own & (groups == groups[rows, None]))
+        peers = ~own & (groups == groups[rows, None])
+        return _p_values(self._outcome, stranger, known, peers, is_known & (not self._bag.has_stranger))
 
     def _scores(self, labellings: Ints) -> Floats:
         keys = np.broadcast_to(self._bag.keys, labellings.shape)

@@ -161,13 +161,16 @@ class Classes(Outcome):
     def scores(self, scored: Scored, observed: Floats) -> Floats:
         return self.label_scores(scored.predicted)[np.arange(len(observed)), self.strata(observed)]
 
-    def p_values(self, rank: Ranking) -> Floats:
-        """With `own_levels`, a class stays if either ranking keeps it, and both guarantees hold."""
+    def p_values(self, rank: Ranking, left_out: Bools | bool = False) -> Floats:
+        """With `own_levels`, a class stays if either ranking keeps it, and both guarantees hold.
+
+        `left_out` marks each sample's class if its patient counts towards that class's size in the model.
+        """
         overall, _ = rank(self.ranked_apart)
         if not self.own_levels:
             return overall
         own, least = rank(range(len(self.classes)))
-        counts = (own > least) & (least <= 1 / (FEWEST_FOR_OWN_LEVEL + 1))
+        counts = (own > least) & (least <= 1 / (FEWEST_FOR_OWN_LEVEL + 1 - np.asarray(left_out)))
         return np.where(counts, np.maximum(overall, own), overall)
 
     def evidence(

@@ -120,3 +120,10 @@ def test_far_outliers_do_not_widen_the_intervals_of_the_rest():
     spoilt = dataset(data.values, y=["1e9", "-1e7", *data.annotations["y"][2:]])
     clean, found = (read(analyse(one, replace(TRANSDUCTIVE, confidence=0.9)).run) for one in (data, spoilt))
     assert np.median(found.upper - found.lower) < 2 * np.median(clean.upper - clean.lower)
+
+
+def test_a_class_that_just_has_its_own_level_keeps_it_for_a_patient_who_is_left_out():
+    values = np.random.default_rng(0).normal(size=(109, 30))
+    values[:50, :5] += 2
+    result = analyse(dataset(values, y=["a"] * 50 + ["b"] * 50 + ["rare"] * 9), AnalysisSpec("y", folds=2))
+    assert read(result.run).covered[100:].sum() >= 8
