@@ -10,6 +10,7 @@ from confomics.study.spec import AnalysisSpec
 from confomics.workflows.analyse import analyse
 from confomics.workflows.explain import explain
 from tests.benchmarks.engine import expression
+from tests.engine.models.fits import coalitions
 
 
 def cpu_seconds(work, *arguments):
@@ -46,9 +47,9 @@ def contributions():
 
     def peer():
         explainer = shap.SamplingExplainer(
-            lambda rows: stage.fitted.outputs(rows)[:, 1], np.zeros_like(sample)
+            lambda present: coalitions(stage.fitted, sample[0], present)[:, 1], np.zeros_like(sample)
         )
-        found["peer"] = explainer.shap_values(sample[0], silent=True)
+        found["peer"] = explainer.shap_values(np.ones_like(sample[0]), silent=True)
 
     seconds = min(cpu_seconds(ours) for _ in range(3)), cpu_seconds(peer)
     gap = np.abs(found["ours"] - found["peer"]).max() / np.abs(found["peer"]).max()

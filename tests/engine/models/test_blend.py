@@ -54,21 +54,28 @@ def test_the_inverse_stands_a_nearly_singular_matrix():
 def test_the_closed_form_for_classes_equals_refitting_without_each_row():
     values, random = correlated(40, 200)
     values[:, :50] = values[:, :50].clip(0)
-    target, given = ClassTarget(random.integers(0, 3, 40), 3), inputs(values, recipe("blend"))
+    target = ClassTarget(random.integers(0, 3, 40), 3)
+    values[:, 60] += 3 * target.values
+    given = inputs(values, recipe("blend"))
     aims, standard, bag = target.aims, given.standard.astype(float), Blend(given)._bag
 
     variances = given.deviations**2
     stepped = standard * np.sqrt(variances / 2.0 ** np.round(np.log2(variances)))
     smooth = 2 * rbf_kernel(stepped, gamma=1 / 800) / 0.35
-    pulls = np.square(standard.T @ (aims - without(smooth, aims, np.zeros(40, bool)))).sum(axis=1) ** 2
-    prior = (pulls - np.sort(pulls)[-31]).clip(0)
+    residuals, left = (one - without(smooth, one, np.zeros(40, bool)) for one in (aims, standard))
+    pulls, room = np.square(standard.T @ residuals).sum(axis=1), (standard * left).sum(axis=0)
+    standing = pulls / room / ((aims * residuals).sum() / 80) / (2 * np.log(201) + 1.5)
+    taper = (pulls**2 - np.sort(pulls**2)[-41]).clip(0)
+    prior = (0.6 * (standing - 0.35).clip(0) + 3 * (standing - 1).clip(0)) / room
+    prior *= (160 * taper / taper.sum()).clip(max=1)
+    assert standing.max() > 1
     merit = f_classif(standard, target.values)[0]
     weights = (merit - np.sort(merit)[-151]).clip(0)
     ranks = scale(rankdata(values, axis=0)) * np.sqrt(weights / weights.sum())
     for errors, kernel in (
         (
             _kernel_errors(bag, aims, given.recipe)[0],
-            smooth + (standard * 0.7 * prior / prior.sum()) @ standard.T,
+            smooth + (standard * prior) @ standard.T,
         ),
         (_rank_errors(bag, aims, given.recipe), 2 * rbf_kernel(ranks, gamma=0.5)),
     ):

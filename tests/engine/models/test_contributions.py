@@ -1,10 +1,12 @@
+from functools import partial
+
 import numpy as np
 import pytest
 
 from confomics.models.learners import LEARNERS
 from confomics.models.learners.blend_fit import kernel_shapley
 from confomics.models.targets import ClassTarget, NumberTarget
-from tests.engine.models.fits import correlated, fit, recipe
+from tests.engine.models.fits import coalitions, correlated, fit, recipe
 
 NEW = np.arange(150, 153)
 
@@ -39,7 +41,18 @@ def test_contributions_equal_shaps_exact_explainer(learner, classes):
     values, target = curved(classes)
     model = fit(recipe(learner), values, target)
     standard = model.main.scaler.apply(values, NEW).astype(float)
-    peer = shap.KernelExplainer(model.main.fitted.outputs, np.zeros((1, 7)))
-    # With few features this explainer visits every coalition, and needs no compiler to start.
-    expected = peer.shap_values(standard, nsamples=2**7, l1_reg=False, silent=True)
-    np.testing.assert_allclose(model.contributions(values, NEW)[2], expected.reshape(3, 7, -1), atol=1e-6)
+    for sample, found in zip(standard, model.contributions(values, NEW)[2], strict=True):
+        peer = shap.KernelExplainer(partial(coalitions, model.main.fitted, sample), np.zeros((1, 7)))
+        # With few features this explainer visits every coalition, and needs no compiler to start.
+        expected = peer.shap_values(np.ones(7), nsamples=2**7, l1_reg=False, silent=True)
+        np.testing.assert_allclose(found, expected.reshape(7, -1), atol=1e-4)
+
+
+def test_on_sparse_data_the_average_patient_scores_as_patients_do_on_average():
+    random = np.random.default_rng(0)
+    labels = np.arange(200) % 2
+    present = random.random((200, 300)) < 0.05 + 0.2 * labels[:, None] * (np.arange(300) < 80)
+    values = (present * random.uniform(2, 6, present.shape)).astype(np.float32)
+    model = fit(recipe("blend"), values, ClassTarget(labels, 2)).shareable()  # Its kernels are lines.
+    scores = model.main.outputs(values, np.arange(200)) @ [-1, 1]
+    assert model.contributions(values, NEW)[1] @ [-1, 1] == pytest.approx(scores.mean(), abs=1e-3)

@@ -57,22 +57,25 @@ class Blend(Learner):
             "sparse_evidence_in_refits": 1.0,  # They select on each outcome's fifth, which hides some.
             "finer_guide_rows": 160,  # Up to here, a refit that fits its fifths closely gets twentieths.
             "inner_folds": 5,
-            "correcting_features": 30,  # With 0, classes take the favoured features of largest F instead.
+            "correcting_features": 40,  # With 0, classes take the favoured features of largest F instead.
+            "likely_from": 0.35,  # See `earned`.
+            "likely_gain": 0.6,
+            "sure_gain": 3.0,
             "ranked_features": 150,
             "rank_segments": 8,
             "rank_landmarks": 64,
             "rank_exact_rows": 128,
             "rank_penalty": 1.0,
-            "rank_share": 0.45,
+            "rank_share": 0.4,
             "plain_odds": 3,  # See `refitted`.
             "link_share": 0.25,
             # Transductive refits use these three; an ordinary fit picks from the series below.
             "penalty_for_classes": 0.35,
             "penalty_for_numbers": 1.3,
-            "emphasis": 0.7,
+            "emphasis": 0.0,  # A prior that the line has whatever it has earned.
         }
         | numbered("penalty", 0.1, 0.5, 2.5)
-        | numbered("emphasis", 0.0, 0.1, 0.5, 2.0, 10.0, 100.0)
+        | numbered("emphasis", 0.0)
         | tuning(0.3, 3.0)
     )
 

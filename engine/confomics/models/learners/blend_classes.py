@@ -11,10 +11,10 @@ import numpy as np
 from confomics.arrays import Bools, Floats, Ints
 from confomics.models.fitted import LinearFit
 from confomics.models.learners.background import Background, Base
-from confomics.models.learners.blend_fit import BlendFit
+from confomics.models.learners.blend_fit import BlendFit, squares
 from confomics.models.learners.blend_refits import RANK_SPREAD, rank_landmarks, rank_smoother
 from confomics.models.learners.curves import CurveFit, heights, knots_of
-from confomics.models.learners.favouring import most_relevant, tapered
+from confomics.models.learners.favouring import earned, most_relevant, tapered
 from confomics.models.learners.learner import Learned
 from confomics.models.learners.lines import Line, assembled, gain
 from confomics.models.least_squares import Smoother
@@ -25,6 +25,7 @@ from confomics.models.targets import Target, relevance
 class _Ranked:
     columns: Ints  # Best first.
     knots: Floats
+    usual: Floats
     scales: Floats
     landmarks: Floats
     smoother: Smoother
@@ -36,7 +37,7 @@ class _Ranked:
         unit = width**0.5  # A `BlendFit` divides squared distances by its width.
         landmarks = (unit * self.landmarks).astype(np.float32)
         kernel = BlendFit(flat, np.arange(width), landmarks, found.weights @ last.weights)
-        return CurveFit(self.columns, self.knots, unit * self.scales, kernel), found.intercept
+        return CurveFit(self.columns, self.knots, unit * self.scales, kernel, self.usual), found.intercept
 
 
 class ClassBlend:
@@ -74,19 +75,24 @@ class ClassBlend:
         return Learned(fitted, reads, favoured if len(favoured) < len(self._inputs.usable) else None)
 
     def _line(self, base: Base, target: Target, emphasis: float) -> Line:
-        columns, prior = self._correcting(target, base.smoother.residuals(target.aims))
-        return Line.of(base, columns, emphasis * prior)
+        columns, (prior,) = self._correcting(base, target, base.smoother.residuals(target.aims), [emphasis])
+        return Line.of(base, columns, prior)
 
-    def _correcting(self, target: Target, left: Floats, among: Bools | None = None) -> tuple[Ints, Floats]:
-        """`left` is what the kernel leaves of the indicators, and zero outside `among`."""
-        usable, count = self._inputs.usable, round(self._recipe.optional("correcting_features"))
-        if not count:
-            return most_relevant(
-                self._standard, usable, target, self._recipe.whole("favoured_features"), among
+    def _correcting(
+        self, base: Base, target: Target, left: Floats, emphases: list[float], among: Bools | None = None
+    ) -> tuple[Ints, list[Floats]]:
+        """A prior for each emphasis. `left` is the kernel's residual, and zero outside `among`."""
+        usable, recipe = self._inputs.usable, self._recipe
+        if not (count := round(recipe.optional("correcting_features"))):
+            columns, prior = most_relevant(
+                self._standard, usable, target, recipe.whole("favoured_features"), among
             )
-        pulls = left.T.astype(np.float32) @ self._standard
-        best, prior = tapered(np.einsum("ij,ij->j", pulls, pulls)[usable], count, 2)
-        return usable[best], prior
+            return columns, [emphasis * prior for emphasis in emphases]
+        pulls = squares((left.T.astype(np.float32) @ self._standard).T)[usable]
+        best, taper = tapered(pulls, count, 2)
+        share = 1 if among is None else among.mean()
+        own = earned(pulls, best, taper, share * base.room(usable[best]), target.aims / share, left, recipe)
+        return usable[best], [own + emphasis * taper for emphasis in emphases]
 
     def _ranked(self, target: Target, among: Bools | None = None) -> _Ranked:
         usable, recipe = self._inputs.usable, self._recipe
@@ -98,9 +104,12 @@ class ClassBlend:
         knots = knots_of(features, recipe.whole("rank_segments")).astype(np.float64)
         ranks = heights(features, knots)
         scales = np.sqrt(RANK_SPREAD * prior / (ranks.var(axis=0) + 1e-2))
+        ranks -= (usual := ranks.mean(axis=0))
         ranks *= scales
         landmarks = rank_landmarks(len(ranks), recipe)
-        return _Ranked(columns, knots, scales, ranks[landmarks], rank_smoother(ranks, landmarks, recipe))
+        return _Ranked(
+            columns, knots, usual, scales, ranks[landmarks], rank_smoother(ranks, landmarks, recipe)
+        )
 
     def _held_out_errors(self, base: Base, target: Target, emphases: list[float], share: float) -> Floats:
         """Cross-validation errors for each emphasis, with the features favoured anew in each fold."""
@@ -109,8 +118,7 @@ class ClassBlend:
         for held in target.folds(self._recipe.whole("inner_folds")):
             self._inputs.progress.check()
             left = base.smoother.residuals_without(held, aims)
-            columns, prior = self._correcting(target, left * ~held[:, None], ~held)
-            priors = [emphasis * prior for emphasis in emphases]
+            columns, priors = self._correcting(base, target, left * ~held[:, None], emphases, ~held)
             errors[:, held] = (1 - share) * _fold_errors(base, self._standard[:, columns], priors, aims, held)
             if share:
                 errors[:, held] += (

@@ -18,7 +18,7 @@ from confomics.models.learners.background import (
 )
 from confomics.models.learners.blend_fit import gaussian, squares
 from confomics.models.learners.curves import centred_ranks
-from confomics.models.learners.favouring import tapered
+from confomics.models.learners.favouring import earned, tapered
 from confomics.models.learners.lines import LeftOut, gain
 from confomics.models.least_squares import KernelRidge, Ridge, Smoother, all_times, diagonal
 from confomics.models.recipe import Recipe
@@ -113,10 +113,13 @@ def _kernel_errors(rows: Rows, members: Floats, recipe: Recipe) -> tuple[Floats,
 
     def corrected(number: int) -> Floats:
         smoother, residuals = rivals[number]
-        columns, prior = tapered(rows.pulls(_essential(residuals)), recipe.whole("correcting_features"), 2)
+        pulls = rows.pulls(_essential(residuals))
+        columns, taper = tapered(pulls, recipe.whole("correcting_features"), 2)
         features, left = rows.features(columns, number)
-        freedom = (recipe.settings["emphasis"] * prior).astype(left.dtype)
-        return LeftOut(smoother, left, gain(features.mT @ left, freedom)).errors(members, residuals)
+        products = features.mT @ left
+        prior = recipe.settings["emphasis"] * taper
+        prior += earned(pulls, columns, taper, diagonal(products), members, residuals, recipe)
+        return LeftOut(smoother, left, gain(products, prior.astype(left.dtype))).errors(members, residuals)
 
     if len(rivals) == 1:
         return corrected(0), np.zeros(members.shape[:-2], np.int64)

@@ -57,22 +57,27 @@ def centred_ranks(rows: Floats) -> Matrix:
 
 @dataclass(frozen=True, eq=False)
 class CurveFit(Fitted):
-    """A fit that reads some columns through rising, piecewise linear curves that keep zero at zero."""
+    """A fit that reads some columns through rising, piecewise linear curves."""
 
     columns: Ints
     knots: Floats  # A column for each curve.
     scales: Floats
     inner: Fitted
+    usual: Floats | None = None  # The mean heights. In sparse data, a row of means ranks far above them.
     kind: Literal["curves"] = "curves"
 
     def outputs(self, standard: Floats) -> Floats:
-        return self.inner.outputs(heights(standard[:, self.columns], self.knots) * self.scales)
+        return self.inner.outputs(self._read(standard))
 
     def contributions(self, standard: Floats) -> tuple[Floats, Floats]:
-        baseline, own = self.inner.contributions(heights(standard[:, self.columns], self.knots) * self.scales)
+        baseline, own = self.inner.contributions(self._read(standard))
         found = np.zeros((*standard.shape, len(baseline)))
         found[:, self.columns] = own
         return baseline, found
+
+    def _read(self, standard: Floats) -> Floats:
+        usual = 0 if self.usual is None else self.usual
+        return (heights(standard[:, self.columns], self.knots) - usual) * self.scales
 
     @property
     def holds_patients(self) -> bool:

@@ -6,10 +6,12 @@ from collections.abc import Callable
 import numpy as np
 
 from confomics.arrays import Bools, Floats, Ints, Matrix
+from confomics.models.recipe import Recipe
 from confomics.models.targets import Target, relevance
 
 _MEDIAN_OF_CHI_SQUARE = 0.455
 _FEATURES_FOR_A_TYPICAL_VALUE = 200
+_STEEPNESS = 4  # Of the fading at the cut.
 _LARGEST_PRIOR = 1e4  # Next to no penalty, and still a solvable system.
 
 
@@ -45,6 +47,23 @@ def tapered(merit: Floats, count: int, power: float) -> tuple[Ints, Floats]:
         margins = np.take_along_axis(merit, best, -1).astype(np.float64) ** power
         best, margins = best[..., 1:], margins[..., 1:] - margins[..., :1]
     return best, margins / (margins.sum(axis=-1, keepdims=True) + 1e-300)
+
+
+def earned(
+    pulls: Floats, best: Ints, taper: Floats, room: Floats, members: Floats, residuals: Floats, recipe: Recipe
+) -> Floats:
+    """For classes: priors for the `best` features, which grow with how far each outdoes the best by chance.
+
+    A weak signal thus leaves the kernel alone. `room` is what the kernel leaves of each one's sum of squares.
+    """
+    size, classes = members.shape[-2:]
+    noise = np.einsum("...ij,...ij->...", members, residuals)[..., None] / (size * (classes - 1))
+    by_chance = 2 * math.log(pulls.shape[-1] + 1) + 1.5 * (classes - 2)  # The largest of so many chi-squares.
+    room = np.maximum(room, 1e-3)
+    standing = np.take_along_axis(pulls, best, -1) / (room * np.maximum(noise, 1e-9) * by_chance)
+    likely, sure = (standing - recipe.optional("likely_from")).clip(0), (standing - 1).clip(0)
+    gains = recipe.optional("likely_gain") * likely + recipe.optional("sure_gain") * sure
+    return gains / room * np.minimum(_STEEPNESS * best.shape[-1] * taper, 1)
 
 
 def standing_out(

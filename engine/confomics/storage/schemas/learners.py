@@ -14,6 +14,7 @@ FITTED.admit(
         knots=floats("knots", "curves"),
         scales=floats("curves"),
         inner=FITTED,
+        usual=Added(Maybe(floats("curves"))),
     )
 )
 SCALER.add(block=Added(Maybe(ints("features"))))
