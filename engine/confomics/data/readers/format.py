@@ -110,6 +110,16 @@ def as_line(cells: Iterable[str]) -> str:
     return "\t".join(cell if cell.isalnum() else _quoted(cell) for cell in cells)
 
 
+def as_lines(columns: Iterable[list[str]]) -> Iterator[str]:
+    """As `as_line` for each row. Most columns need no look at their single cells."""
+
+    def quoted(cells: list[str]) -> Iterable[str]:
+        whole = "".join(cells)
+        return cells if whole.isprintable() and '"' not in whole else map(_quoted, cells)
+
+    return map("\t".join, zip(*map(quoted, columns), strict=True))
+
+
 def _quoted(cell: str) -> str:
     if not cell.isprintable():
         cell = " ".join(cell.split())

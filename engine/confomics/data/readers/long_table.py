@@ -24,7 +24,8 @@ from confomics.data.readers.vendor import Aside, Reading, matching
 from confomics.findings import Finding, Refusal
 from confomics.parallel import blocks
 
-_VALUES_AT_ONCE, _BYTES_PER_LINE = 20_000, 16
+_VALUES_AT_ONCE = 20_000
+_BYTES_PER_LINE, _BYTES_WITH_REPEATS = 16, 60  # Repeats are found by sorting all the lines.
 _BETWEEN = "\x01"  # No table holds this character.
 _OF_FEATURES = names.ABOUT_FEATURES | {"assay", "assaytype", "lod", "missingfreq", "panel", "pggenes"}
 
@@ -103,6 +104,7 @@ class Pivot:
 
     def read(self) -> Part:
         name, lines, pieces = self._table.name, 0, []
+        each = _BYTES_PER_LINE if self._reading.vendor.repeats == "same" else _BYTES_WITH_REPEATS
         for cells, of_sample, of_feature in self._chunks():
             parsed = [self._values(cells.take(some)) for some in blocks(len(cells), _VALUES_AT_ONCE)]
             places = self._samples.add(cells, of_sample), self._features.add(cells, of_feature)
@@ -111,7 +113,7 @@ class Pivot:
             if lines > limits.MOST_LONG_LINES:
                 limits.refuse_size(name, "lines", limits.MOST_LONG_LINES)
             limits.check_values(name, len(self._samples) * len(self._features))
-            limits.check_memory(name, limits.forecast(lines, self._table.share()) * _BYTES_PER_LINE)
+            limits.check_memory(name, limits.forecast(lines, self._table.share()) * each)
         findings = [left_out(name, what, list(found)) for what, found in self._aside.items()]
         if not pieces:
             raise Refusal(

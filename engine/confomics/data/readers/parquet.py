@@ -5,7 +5,7 @@ from typing import Any
 
 from confomics.data import limits
 from confomics.data.options import FileOptions, Role
-from confomics.data.readers.format import BinaryReader, Format, Opened, as_line
+from confomics.data.readers.format import BinaryReader, Format, Opened, as_line, as_lines
 from confomics.data.readers.source import Line, OpenFile
 from confomics.findings import Refusal
 
@@ -43,10 +43,9 @@ class _Rows:
             for top in range(0, batch.num_rows, step):
                 self._file.progress.check()
                 strip = batch.slice(top, min(step, batch.num_rows - top))
-                columns = [strip.column(at).cast(DataType.string()).to_pylist() for at in order]
-                for cells in zip(*columns, strict=True):
-                    yield number, as_line(cell or "" for cell in cells)
-                    number += 1
+                columns = (strip.column(at).cast(DataType.string()).to_pylist() for at in order)
+                yield from enumerate(as_lines([cell or "" for cell in column] for column in columns), number)
+                number += strip.num_rows
             if number > self._file.most_lines:
                 limits.refuse_size(self._file.name, "lines", self._file.most_lines)
 
