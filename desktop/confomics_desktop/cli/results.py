@@ -88,7 +88,7 @@ def write_results(
     terminal, names = args.terminal, WITH_MODEL if model else RESULT_FILES
     terminal.progress.part(0.9, 1, "Writing the report").report(0)
     with replacing_together(args.out, names) as draft:
-        write_outputs(run, draft, behind=behind)
+        write_outputs(run, draft, behind=behind, progress=terminal.progress)
         if model:
             save_model(model, draft / MODEL_FILE, patient_data=True)
         written = [name for name in names if (draft / name).exists()]

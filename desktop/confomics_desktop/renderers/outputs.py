@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QApplication
 
-from confomics import Dataset, Explainer, Model, Refusal, Run
+from confomics import SILENT, Dataset, Explainer, Model, Progress, Refusal, Run
 from confomics.report import (
     Reading,
     can_explain,
@@ -21,11 +21,15 @@ from confomics_desktop.renderers.pdf import write_pdf
 
 
 def write_outputs(
-    run: Run, folder: Path, level: float | None = None, behind: tuple[Model, Sequence[Dataset]] | None = None
+    run: Run,
+    folder: Path,
+    level: float | None = None,
+    behind: tuple[Model, Sequence[Dataset]] | None = None,
+    progress: Progress = SILENT,
 ) -> None:
     """predictions.csv, summary.json and report.pdf. On the main thread; it needs no display.
 
-    With the model and the datasets `behind` the run, contributions.csv too.
+    With the model and the datasets `behind` the run, contributions.csv too, whose `progress` is told.
     """
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -36,7 +40,8 @@ def write_outputs(
     write_csv(predictions_table(reading), folder / "predictions.csv")
     write_summary(reading, folder / "summary.json")
     if behind and can_explain(run):
-        write_csv(contributions_table(reading, Explainer(run, *behind)), folder / "contributions.csv")
+        explained = contributions_table(reading, Explainer(run, *behind), progress)
+        write_csv(explained, folder / "contributions.csv")
     write_pdf_without_display(describe_reading(reading), folder / "report.pdf")
 
 

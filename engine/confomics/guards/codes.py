@@ -22,6 +22,7 @@ _PERHAPS_UNKNOWN = vocabulary(
     "uncertain unclear ambiguous discrepancy gx tx nx mx stagex"
 )
 _NUMERIC_CODE = re.compile(r"-(?:[1789]|9+[789]|77+|88+)|9|9+[789]|77+|88+")
+_JOINING = re.compile(r"[-_ ](?<=[^\W\d_]{3}.)(?=[^\W\d_]{3})")
 _FEW_VALUES = 10
 _SAME = tuple(
     map(
@@ -96,12 +97,14 @@ def synonyms(texts: Iterable[str]) -> dict[str, str]:
 
 
 def says_unknown(text: str) -> bool:
+    if text[-1:].isdigit():
+        return False
     return bool(_MARKS.fullmatch(text) or _UNKNOWN.fullmatch(re.sub(r"[\W_]", "", text.casefold())))
 
 
 def _key(text: str) -> str:
     """Without what only joins two words. A sign counts: `ER-/PR+` is not `ER+/PR+`."""
-    return re.sub(r"(?<=[^\W\d_]{3})[-_ ](?=[^\W\d_]{3})", "", " ".join(text.casefold().split()))
+    return _JOINING.sub("", " ".join(text.casefold().split()))
 
 
 def _number(text: str) -> float:

@@ -142,7 +142,10 @@ def _candidates(dataset: Dataset, ignore: Collection[str]) -> Iterator[tuple[str
             issued = heading & _NAMING - _ISSUERS and heading <= _NAMING | _ISSUERS
             if issued or not names_a_batch(column, cells):
                 yield column, cells, False
+    in_parts = _SEPARATOR.search("".join(dataset.samples))
     for column, derive in _FROM_THE_ID.items():
+        if not in_parts and isinstance(derive, partial) and derive.func is _parts:
+            continue
         names = tuple(map(derive, dataset.samples))
         if column == _BARCODE or (not names_a_batch("", names) and _could_be_ids(names)):
             yield column, names, column == _BARCODE

@@ -50,7 +50,9 @@ def is_quantity(values: Sequence[str]) -> bool:
 
 def spelling_key(text: str, keep_case: bool = False) -> str:
     """The same for spellings that mean the same: other spacing, other case, or 1.0 for 1."""
-    text = re.sub(r"^([+-]?\d+)\.0+$", r"\1", " ".join(text.split()))
+    text = " ".join(text.split())
+    if text.endswith("0"):
+        text = re.sub(r"^([+-]?\d+)\.0+$", r"\1", text)
     return text if keep_case else text.casefold()
 
 
@@ -97,6 +99,8 @@ def meanings(dataset: Dataset, spec: Question) -> list[str | None]:
     # A value that the user typed exactly wins over another spelling of it.
     exact: dict[str, str | None] = dict(spec.merged)
     exact |= dict.fromkeys(spec.unlabelled, "") | dict.fromkeys(spec.excluded)
+    if not exact:
+        return list(values)
     loose = {spelling_key(text, spec.keep_case): meaning for text, meaning in exact.items()}
     targets = {target for _, target in spec.merged}
 

@@ -44,7 +44,7 @@ def with_codes(
     classes = model.classes if model else ()
     said = (*spec.unlabelled, *spec.excluded, *(value for value, _ in spec.merged))
     settled, literal = set(map(spelling_key, said)), set(map(spelling_key, (*spec.literal, *classes)))
-    texts = [text for text in texts if text and spelling_key(text) not in settled]
+    texts = [text for text in texts if text and not (settled and spelling_key(text) in settled)]
     unknown = tuple(text for text in unknown_codes(texts) if spelling_key(text) not in literal)
     texts = [text for text in texts if text not in unknown]
     if not model and (
@@ -71,8 +71,8 @@ def with_codes(
 
 
 def unused_meanings(typed: Sequence[str], spec: AnalysisSpec) -> list[Finding]:
-    present = {spelling_key(text) for text in set(typed)}
     named = (*spec.unlabelled, *spec.excluded, *(value for value, _ in spec.merged))
+    present = {spelling_key(text) for text in set(typed)} if named else set()
     absent = [value for value in named if spelling_key(value) not in present]
     if not absent or (set(absent) <= set(spec.unlabelled) and "" in present):  # The reader blanks "NA".
         return []

@@ -83,7 +83,7 @@ def screened_cohort(
     withheld = novelty <= data.reference.withholding_rate
     if jury := model.patient_data and model.patient_data.jury:
         withheld |= jury.overruled_by(data.matching, rows, model.encoding.treatments)
-    conditions = _conditions(name, data, rows, shift)
+    conditions = _conditions(name, data, rows, shift, progress)
     if model.plan.method.ranks_sites and shift and withheld.mean() < 0.5:
         text = "The guarantee allows for a site's own shift, and most samples are like the training data."
         conditions = replace(conditions, same_population=Condition("established", text))
@@ -151,13 +151,15 @@ def _picking(data: Intake, rows: Ints, evidence: Evidence) -> Picking | None:
     return None
 
 
-def _conditions(name: CohortName, data: Intake, rows: Ints, shift: Comparison | None) -> Conditions:
+def _conditions(
+    name: CohortName, data: Intake, rows: Ints, shift: Comparison | None, progress: Progress
+) -> Conditions:
     conditions = replace(
         data.model.conditions,
         same_meaning=_same_meaning(data, shift),
         same_population=_same_population(name, shift),
     )
-    if name != "new" or not len(again := data.seen_before(rows)):
+    if name != "new" or not len(again := data.seen_before(rows, progress)):
         return conditions
     message = (
         f"{len(again):,} of the {len(rows):,} new samples repeat a training sample, so their answers are not "

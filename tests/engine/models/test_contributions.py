@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from confomics.models.learners import LEARNERS
-from confomics.models.learners.blend_fit import kernel_shapley
+from confomics.models.learners.kernel_shapley import kernel_shapley
 from confomics.models.targets import ClassTarget, NumberTarget
 from tests.engine.models.fits import coalitions, correlated, fit, recipe
 
@@ -18,7 +18,7 @@ def curved(classes):
 
 
 def test_the_kernels_worked_case():
-    found = kernel_shapley(np.array([1.0, 3.0]), np.ones((1, 2)), np.ones((1, 1)), 0.5)
+    found = kernel_shapley(np.array([[1.0, 3.0]]), np.ones((1, 2)), np.ones((1, 1)), 0.5)[0]
     assert found[:, 0] == pytest.approx([0.1460, -0.3785], abs=1e-4)
 
 

@@ -8,10 +8,7 @@ import numpy as np
 
 from confomics.arrays import Floats, Ints, Matrix
 from confomics.models.fitted import Fitted, LinearFit
-from confomics.parallel import blocks
-
-_NODES = 8  # Of Gauss-Legendre quadrature.
-_VALUES_PER_BLOCK = 50_000
+from confomics.models.learners.kernel_shapley import kernel_shapley
 
 
 def similarity(standard: Floats, landmarks: Floats) -> Floats:
@@ -36,25 +33,6 @@ def _decay(width: int) -> float:
     return 1 / (4 * max(1, width))
 
 
-def kernel_shapley(sample: Floats, landmarks: Floats, weights: Floats, decay: float) -> Floats:
-    """Shapley values of `exp(-decay |sample - landmarks|²) @ weights` against a sample of zeros.
-
-    The kernel is a product over features, so each value is an integral of a polynomial from 0 to 1.
-    """
-    nodes, node_weights = np.polynomial.legendre.leggauss(_NODES)
-    shares = np.zeros((len(sample), weights.shape[1]))
-    for part in blocks(len(landmarks), _VALUES_PER_BLOCK // len(sample)):
-        near = landmarks[part].astype(np.float64)
-        at_zero = np.exp(-decay * np.einsum("ij,ij->i", near, near))
-        change = np.expm1(decay * sample * (2 * near - sample))
-        for node, weight in zip((nodes + 1) / 2, node_weights / 2, strict=True):
-            factors = 1 + node * change
-            shares += (change / factors).T @ (
-                weights[part] * (weight * at_zero * factors.prod(axis=1))[:, None]
-            )
-    return shares
-
-
 @dataclass(frozen=True, eq=False)
 class BlendFit(Fitted):
     linear: LinearFit
@@ -71,8 +49,8 @@ class BlendFit(Fitted):
     def contributions(self, standard: Floats) -> tuple[Floats, Floats]:
         found = self.linear.contributions(standard)[1]
         weights, decay = 2 * self.landmark_weights, _decay(len(self.background))
-        for row, sample in enumerate(standard[:, self.background].astype(np.float64)):
-            found[row, self.background] += kernel_shapley(sample, self.landmarks, weights, decay)
+        samples = standard[:, self.background].astype(np.float64)
+        found[:, self.background] += kernel_shapley(samples, self.landmarks, weights, decay)
         return self.outputs(np.zeros((1, standard.shape[1])))[0], found
 
     @property
