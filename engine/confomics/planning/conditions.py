@@ -8,6 +8,7 @@ from confomics.arrays import Ints
 from confomics.findings import Finding, counted, listing
 from confomics.guards.batches import confounded
 from confomics.guards.preselection import chosen_by_a_split, hand_picked, preselection
+from confomics.options import AUTO
 from confomics.planning.own_model import seen_condition
 from confomics.results.conditions import Condition, Conditions, failed
 from confomics.study.encoding import Encoding
@@ -77,6 +78,8 @@ def blind_features(study: Study, encoding: Encoding, required: Sequence[int]) ->
             finding = hand_picked(values, rows, study.target(rows), np.array(required))
             words = "You vouch that the required features were chosen without these samples' outcomes."
             return failed(finding) if finding else Condition("vouched", words)
+    if spec.panel not in (None, AUTO):
+        return Condition("vouched", "The panel's size is taken to have been fixed without these outcomes.")
     return Condition(
         "established", "The features show no sign of a shortlist, and every fit selects its own."
     )

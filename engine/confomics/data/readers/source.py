@@ -52,7 +52,7 @@ class OpenFile:
     def lines(self) -> Iterator[Line]:
         pieces: list[str] = []
         number = length = 0
-        for text in self._texts():
+        for text in self.texts():
             start = 0
             # find() uses memchr, and is several times faster than split() on long lines.
             while (end := text.find("\n", start)) >= 0:
@@ -84,7 +84,7 @@ class OpenFile:
             copy.seek(0)
             yield copy
 
-    def _texts(self) -> Iterator[str]:
+    def texts(self) -> Iterator[str]:
         newlines = io.IncrementalNewlineDecoder(None, translate=True)
         decoder = None
         for block in self.blocks():

@@ -72,7 +72,7 @@ def open_table(file: OpenFile, options: FileOptions, role: Role) -> Table:
 def _rewound(file: OpenFile) -> Iterator[str]:
     file.stream.seek(0)
     length = 0
-    for text in file._texts():
+    for text in file.texts():
         length = 0 if "\n" in text else length + len(text)
         if length > limits.LONGEST_LINE:
             limits.refuse_size(file.name, "characters in a line", limits.LONGEST_LINE)

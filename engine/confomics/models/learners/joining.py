@@ -23,10 +23,11 @@ from confomics.models.learners.curves import centred_ranks
 from confomics.models.least_squares import KernelRidge, Ridge, Smoother, diagonal
 from confomics.models.recipe import Recipe
 from confomics.models.scaling import block_edges, standardise
+from confomics.parallel import blocks
 
 _FARTHEST = 1e4  # Standard deviations. Beyond this, an update would lose its digits.
-_MOST_VALUES = 20_000_000  # It keeps three copies.
 _VALUES_AT_ONCE = 700_000
+_ROWS_TURNED_AT_ONCE = 16
 
 
 class KnownRows:
@@ -37,23 +38,24 @@ class KnownRows:
         """None where one more row changes too much: what fills a gap, is selected or is tuned."""
         if recipe.features or recipe.tune or not recipe.optional("rank_share") or not values.size:
             return None
-        if len(values) >= recipe.whole("landmarks") or values.size > _MOST_VALUES:
+        if len(values) >= recipe.whole("landmarks"):
             return None
-        if not np.abs(values).max() < 1e18:  # A gap fails this too.
+        if not -1e18 < values.min() <= values.max() < 1e18:  # A gap fails this too.
             return None
-        known = cls(recipe, values[rows])
+        known = cls(recipe, values, rows)
         return known if all(known.variances[span].any() for span in known.spans) else None
 
-    def __init__(self, recipe: Recipe, values: Matrix) -> None:
-        self.recipe, self.size = recipe, len(values)
-        scaler = standardise(values, np.arange(self.size))[1]
+    def __init__(self, recipe: Recipe, values: Matrix, rows: Ints) -> None:
+        self.recipe, self.size = recipe, len(rows)
+        scaler = standardise(values, rows)[1]
         self._centres = scaler.mean.astype(np.float32)
         self._units = np.where(scaler.deviation > 1e-18, scaler.deviation, 1).astype(np.float32)
         self._unit_squares = np.square(self._units.astype(np.float64))
         self.means = (scaler.mean - self._centres) / self._units
         self.variances = np.square(scaler.deviation) / self._unit_squares
-        self.rows = self.scaled(values)
-        self.table = np.ascontiguousarray(self.rows.T)
+        self.table = np.empty((values.shape[1], self.size), np.float32)
+        for part in blocks(self.size, _ROWS_TURNED_AT_ONCE):
+            self.table[:, part] = self.scaled(values[rows[part]]).T
         self.spans = [slice(*ends) for ends in pairwise(block_edges(recipe.blocks, values.shape[1]).tolist())]
         self.weights, counts = self.kernel_weights(self.variances)
         self.narrow = is_narrow(self.size + 1, int(sum(counts)), recipe)
@@ -124,8 +126,8 @@ class _Joined:
             columns = np.flatnonzero(known.variances)
             ridge = recipe.settings["plain_line_penalty"] * len(columns)
             self.smoothers.append(self._line(columns, ridge))
-        blocks = [np.arange(span.start, span.stop) for span in known.spans] if len(known.spans) > 1 else []
-        small = [columns for columns in blocks if is_small(len(columns), recipe)]
+        by_block = [np.arange(span.start, span.stop) for span in known.spans] if len(known.spans) > 1 else []
+        small = [columns for columns in by_block if is_small(len(columns), recipe)]
         self.smoothers += [self._line(columns, recipe.settings["small_block_penalty"]) for columns in small]
         self.small_blocks = len(small)
 
@@ -151,7 +153,7 @@ class _Joined:
         samples, labellings, size, classes = vectors.shape
         flat = vectors.mT.reshape(samples, -1, size).astype(np.float32)
         # A product for each sample, so that not even its rounding depends on the batch.
-        products = flat[..., :-1] @ self._known.rows
+        products = flat[..., :-1] @ self._known.table.T
         products += flat[..., -1:] * self._new[:, None]
         return squares(products.reshape(samples, labellings, classes, -1).mT) * self._precisions[:, None]
 
