@@ -32,6 +32,10 @@ def main() -> None:
     settle()
     user.tab("Panel")
     user.screenshot(IMAGES / "panel.png")
+
+    user.menu("New project")
+    user.press(EXAMPLES[1].title)
+    user.screenshot(IMAGES / "site.png")
     user.window.close()
 
 

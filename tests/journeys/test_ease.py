@@ -5,7 +5,7 @@ import zipfile
 import numpy as np
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QTabBar
 
 from confomics import save_model
 from confomics_desktop.renderers.table_view import WholeTableView
@@ -39,6 +39,7 @@ def test_from_the_files_to_the_results_by_keys_alone(user, cohort):
     assert visited.index(step.task) < visited.index(step.study.patient)
     for code in (Qt.Key.Key_Space, *[Qt.Key.Key_Return] * 3):
         key(user, code)
+    assert "Shift" not in tab_names(user.page)
     for _ in range(2):
         key(user, Qt.Key.Key_Tab, Qt.KeyboardModifier.ControlModifier)
     assert tab_names(user.page)[user.page.tabs.currentIndex()] == "Performance"
@@ -65,6 +66,7 @@ def test_tab_goes_round_every_page_and_sticks_nowhere(analysed):
 
 
 def test_each_question_has_its_tab_and_the_details_are_folded(user, cohort, tmp_path):
+    cohort[1].write_text(cohort[1].read_text().replace(",responder,", ",,", 2))
     step = user.ask(cohort, "response")
     user.choose(step.study.site, "site")
     user.unfold(step.more)
@@ -75,7 +77,9 @@ def test_each_question_has_its_tab_and_the_details_are_folded(user, cohort, tmp_
     user.review(level="80%")
     user.run()
     page = user.page
-    assert tab_names(page)[2:] == ["Performance", "Added value", "Sites", "Coverage", "Features", "Methods"]
+    assert tab_names(page)[3:] == ["Added value", "Sites", "Coverage", "Features", "Shift", "Methods"]
+    (bar,) = [bar for bar in page.findChildren(QTabBar) if bar.accessibleName()]
+    assert bar.width() >= bar.sizeHint().width() + 20
     assert "beyond “age”" in words(user.tab("Added value"))
 
     features = user.tab("Features")
@@ -102,6 +106,15 @@ def test_a_survival_question_keeps_its_event_apart_and_says_why_nobody_is_cleare
     user.review(level="90%")
     user.run()
     assert "told “event-free”: the guarantee allows that any of the" in words(user.page)
+
+
+def test_a_guarantee_by_site_says_that_too_few_sites_have_a_class(user, cohort):
+    add_column(cohort[1], "hospital", [f"H{at % 5 if at % 2 else at // 2 % 12}" for at in range(60)])
+    user.choose(user.ask(cohort, "response").study.site, "hospital")
+    user.review(level="90%", guarantee="per-class", method="by-site")
+    user.run()
+    assert "9 of the calibrating sites must have it" in words(user.page)
+    assert "only 5 sites in all have “responder”" in words(user.page)
 
 
 def test_the_corrections_unfold_only_when_there_is_something_to_correct(user, cohort):

@@ -33,6 +33,7 @@ from confomics_desktop.widgets.help import HelpButton
 from confomics_desktop.widgets.layouts import column, row, scrolling
 from confomics_desktop.widgets.text import Label
 
+_TABS_BESIDE_SLIDER = 8
 _LEVEL_HELP = (
     "How often the answers should hold the truth. A higher level makes fewer errors and sends more samples "
     "to an expert. Moving it refits nothing, and the report records the level that was chosen before the "
@@ -146,8 +147,7 @@ class ResultsPage(ExportingPage):
     def _heading(self) -> QLayout:
         """The tabs have a bar of their own, which keeps its width when the question is opened below it."""
         self.tabs.tabBar().hide()
-        self.tabs.setFocusProxy(None)  # Or Tab would stop at that hidden bar.
-        self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # Or Tab would stop at that hidden bar.
         self.tabs.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
         self._tab_bar.setAccessibleName("Parts of the results")
         self._tab_bar.setDrawBase(False)
@@ -218,6 +218,7 @@ class ResultsPage(ExportingPage):
                 self.samples.show_blocks(reading, section.everything)
             else:
                 self._view(tab).show_section(section)
+        self.level_slider.setVisible(self.tabs.count() <= _TABS_BESIDE_SLIDER)  # The box does the same.
         if self._outdated:
             self._describe()
 

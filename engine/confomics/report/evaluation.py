@@ -26,6 +26,7 @@ ANSWERS: dict[str, tuple[str, Ink, Symbol]] = {
     "none": ("No label fits", "none", "diamond"),
     "withheld": ("Withheld", "withheld", "square"),
 }
+_LINE = 34  # Characters beside a bar.
 CLASS_INKS = (0, 2, 7, 4, 6, 9)
 
 Shares = list[tuple[str, Share]]
@@ -53,7 +54,7 @@ class Evaluation(ABC):
 
     def region_name(self, labels: tuple[str, ...]) -> str:
         if len(labels) < len(self.run.plan.classes):
-            return SEPARATOR.join(labels) or "No label"
+            return _within_a_line(labels) or "No label"
         return "Both labels" if len(labels) == 2 else f"All {len(labels)} labels"
 
     def of_kind(self, kind: str) -> Bools:
@@ -97,6 +98,17 @@ class Evaluation(ABC):
         classes = self.run.plan.classes
         named = [*enumerate(classes), (UNSEEN_CLASS, UNSEEN_NAME)] if classes else []
         return [(name, members) for at, name in named if (members := self.cohort.truth == at).any()]
+
+    @cached
+    def rarest_by_sites(self) -> tuple[int, str] | None:
+        """Of the classes that are ranked apart, the one that the fewest sites have, with their number."""
+        cells = self.cohort.annotations.get(self.run.spec.site or "")
+        if not cells or not self.ranked_by_class:
+            return None
+        sites = np.array(cells)
+        return min(
+            ((len(set(sites[among]) - {""}), name) for name, among in self.class_members), default=None
+        )
 
     @cached
     def by_class(self) -> Shares:
@@ -155,6 +167,16 @@ class Evaluation(ABC):
     def fixed_by_ranking(self, among: Bools) -> bool:
         """The ranking fixes the coverage of each pool, and so of any part made of whole pools."""
         return not np.isin(self._pools[self.known & ~among], self._pools[among]).any()
+
+
+def _within_a_line(labels: tuple[str, ...]) -> str:
+    """Each label is cut by itself, since a cut through the middle of all would hide some."""
+    for most in range(_LINE, 2, -1):
+        cut = [one if len(one) <= most else f"{one[: most - 1]}…" for one in labels]
+        if len(SEPARATOR.join(cut)) <= _LINE:
+            break
+    distinct = len(labels) > 1 and len(set(cut)) == len(labels)
+    return SEPARATOR.join(cut if distinct else labels)
 
 
 def cohort_adjective(run: Run, cohort: Cohort) -> str:

@@ -31,11 +31,9 @@ from confomics.report.export.records import estimate_record
 from confomics.report.groups import Parts
 from confomics.report.kinds.classes import ClassView
 from confomics.report.kinds.survival_curves import at_risk_table, curves_figure
-from confomics.report.kinds.view import Effect, Measure
+from confomics.report.kinds.view import FEW, Effect, Measure
 from confomics.report.remembering import remembered
 from confomics.results.runs import Cohort
-
-_FEW = 0.05  # Of the samples.
 
 
 class SurvivalView(ClassView):
@@ -113,11 +111,13 @@ class SurvivalView(ClassView):
         return f"a single answer for {self.outcome.when}"
 
     def why_so_few(self) -> str:
+        if reason := super().why_so_few():
+            return reason
         cleared = self.of_kind("single") & self.regions[:, EVENT_FREE]
         bears = self.cohort.name == "labelled" and not self.outcome.censoring_weights
         # More lost than the level may miss: they alone could use it up.
         many_lost = self.lost.sum() > (1 - self.level) * np.sum(self.cohort.truth == EVENT)
-        if not (bears and many_lost) or cleared.mean() >= _FEW:
+        if not (bears and many_lost) or cleared.mean() >= FEW:
             return ""
         group = self.run.spec.group
         return (
@@ -211,6 +211,11 @@ class SurvivalView(ClassView):
     def answer_columns(self) -> list[Column]:
         risks = Column("Relative risk", np.exp(self.evidence.plain), "number")
         return [*super().answer_columns(), Column("Outlives", self.lower, "number"), risks]
+
+    def predictions(self) -> Column:
+        return replace(
+            super().predictions(), printed=False
+        )  # The relative risk says more, and needs the room.
 
     def csv_columns(self) -> list[Column]:
         times, events = self.cohort.observed.T

@@ -9,6 +9,7 @@ import numpy as np
 
 from confomics.arrays import Array, Floats
 from confomics.caching import cached
+from confomics.conformal.ranks import patients_needed
 from confomics.findings import counted, percent
 from confomics.outcomes import foreign_options
 from confomics.report.document import Axis, Block, Column, Figure, Format, Group, KeyFigure
@@ -16,6 +17,8 @@ from confomics.report.evaluation import ANSWERS, Evaluation, Shares
 from confomics.report.events import Event, EventReading
 from confomics.report.groups import Parts
 from confomics.report.levels import Sweep, sweep
+
+FEW = 0.05  # Of the samples.
 
 
 @dataclass(frozen=True)
@@ -70,7 +73,17 @@ class View(Evaluation):
 
     def why_so_few(self) -> str:
         """What keeps the samples from a definite answer, where it is not the model."""
-        return ""
+        if not (self.run.plan.method.ranks_sites and self.rarest_by_sites):
+            return ""
+        (sites, name), needed = self.rarest_by_sites, patients_needed(self.level)
+        # About half of the sites calibrate.
+        if sites > needed * (2 if self.referred.mean() > 1 - FEW else 1):
+            return ""
+        return (
+            f"This method counts sites, not patients: to rule a class out at {percent(self.level)}, "
+            f"{needed:,} of the calibrating sites must have it, and only {sites:,} sites in all have "
+            f"“{name}”. Use the recommended method instead, and adopt the model at a new site."
+        )
 
     @abstractmethod
     def key_figures(self) -> list[KeyFigure]:

@@ -220,6 +220,9 @@ def _table(view: View, most: int, medians: bool = False) -> Table:
         return Column(name, values, format, digits=2) if np.isfinite(values).any() else None
 
     directions = [_direction(feature, effect, groups) for feature in features]
+    if selected := column("Selected in", "selected_share", "share"):  # Clinical columns are in every fit.
+        clinical = [feature.name.partition(": ")[0] in run.spec.covariates for feature in features]
+        selected = replace(selected, values=np.where(clinical, np.nan, np.asarray(selected.values)))
     columns = [
         Column("Feature", [feature.name for feature in features]),
         Column("Symbol", [feature.symbol for feature in features])
@@ -229,13 +232,14 @@ def _table(view: View, most: int, medians: bool = False) -> Table:
         column("Effect", "effect", "number", effect.sign),
         Column("Higher with" if effect.sides else "Stands out in", directions) if any(directions) else None,
         column("FDR", "false_discovery", "number"),
-        column("Selected in", "selected_share", "share"),
+        selected,
     ]
     notes = [
         "Contribution is the feature's share of how far the features move the model's score."
         if columns[2]
         else "",
         f"Effect: {effect.name}. FDR is Benjamini and Hochberg's false discovery rate." if columns[3] else "",
+        "“Selected in” is the share of the fits that singled it out." if selected else "",
     ]
     if medians and features[0].quantiles and len(groups) <= _MOST_MEDIANS:
         middles = np.array([feature.quantiles for feature in features])[:, :, 2].T

@@ -42,9 +42,10 @@ def _against_training(reading: Reading, view: View) -> list[Block]:
     if cohort.shift:
         blocks += comparison_blocks(cohort.shift, _rows_of(view, cohort.shift))
     withheld = view.count("withheld")
+    were = "was" if 1 in (withheld, view.size) else "were"
     blocks.append(
         Paragraph(
-            f"{withheld:,} of {counted(view.size, 'sample')} {'was' if withheld == 1 else 'were'} "
+            f"{withheld:,} of {counted(view.size, 'sample')} {were} "
             f"withheld as unlike {reference}. By chance alone, about {share(run.withholding_rate)} of "
             "ordinary samples are."
         )

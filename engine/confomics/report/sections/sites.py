@@ -184,7 +184,10 @@ def _unseen_site(reading: Reading, sites: SitesLeftOut) -> str:
             f"patients usually are, which supports up to {percent(highest)} at a site that it never saw. "
             "The level is an average over sites, so one site can fall below it."
         )
-    supported = f"For a site that was never seen, {counted(count, 'site')} support at most "
+    which = ""
+    if (rarest := reading.views[0].rarest_by_sites) and rarest[0] < count:
+        count, which = rarest[0], f" with “{rarest[1]}”"
+    supported = f"For a site that was never seen, {counted(count, 'site')}{which} support at most "
     supported += percent(level_for_unseen_site(count))
     if count < sites_needed(level):
         return (
@@ -192,7 +195,7 @@ def _unseen_site(reading: Reading, sites: SitesLeftOut) -> str:
             "this mix of sites only. At a new one, adopt it on local labelled samples."
         )
     return (
-        f"{supported}, which is enough for {percent(level)}. This model's level is for this mix of sites. To "
+        f"{supported}. This model's level is for this mix of sites. To "
         "have it at a new one, with less precise answers, run the analysis with the method “By site”."
     )
 

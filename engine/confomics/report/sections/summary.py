@@ -108,6 +108,8 @@ def plain_sentence(reading: Reading, view: View) -> str:
     if checked == answered == 1:
         check = f"; it {view.fault(1)}" if wrong else "; it held the truth"
     who = f"all {everyone}" if answered == view.size > 1 else f"{answered:,} of {everyone}"
+    if answered == view.size == 1:
+        who = f"the {everyone.replace('1', 'one', 1)}"
     return f"{reading.at_level(view)}, {who} got {view.got(answered)}{expert}{check}."
 
 
