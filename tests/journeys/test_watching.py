@@ -71,6 +71,7 @@ def test_a_drug_panel_takes_one_wizard(user, tmp_path):
     user.choose(step.values.best, "low")
     user.review("80%")
     assert user.run().plan.outcome.names == ("drug 0", "drug 1", "drug 2")
+    assert user.page.question_button.isHidden()  # It would open an empty panel.
     assert "3 intervals that hold together" in words(user.window)
     user.press("Predict new samples")
     user.drop(write_cohort(tmp_path, "later", samples=6, seed=1)[0])

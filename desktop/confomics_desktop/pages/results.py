@@ -34,6 +34,7 @@ from confomics_desktop.widgets.layouts import column, row, scrolling
 from confomics_desktop.widgets.text import Label
 
 _TABS_BESIDE_SLIDER = 8
+_CLINICAL_OPTIONS = {"class_levels", "prevalence", "threshold"}  # A pick needs a class or a threshold.
 _LEVEL_HELP = (
     "How often the answers should hold the truth. A higher level makes fewer errors and sends more samples "
     "to an expert. Moving it refits nothing, and the report records the level that was chosen before the "
@@ -213,6 +214,7 @@ class ResultsPage(ExportingPage):
         self._describing = False
         self.reading, self.report = reading, report = described
         self.question_button.setEnabled(True)
+        self.question_button.setVisible(not reading.views[0].closed_options >= _CLINICAL_OPTIONS)
         for tab, section in report.tabs.items():
             if tab == "Samples":
                 self.samples.show_blocks(reading, section.everything)

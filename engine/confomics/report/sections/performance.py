@@ -77,15 +77,17 @@ def _as_a_test(view: View) -> list[Block]:
 
 def _sentence(view: View, reading: EventReading) -> str:
     (found, missed, _), (alarms, cleared, _) = with_it, without = reading.calls(True), reading.calls(False)
+    # Among several classes, a patient who is referred may still have this one ruled out.
+    by = ", by single answers alone" if len(view.events) > 2 else ""
     if not found + missed + alarms + cleared:
         return (
-            f"At this level, nobody has {reading.event.words} ruled in or out. The model's score ranks the "
-            f"{view.unit}s with an AUC of {show(reading.auc.value, 'p')}."
+            f"At this level, nobody has {reading.event.words} ruled in or out{by}. The model's score ranks "
+            f"the {view.unit}s with an AUC of {show(reading.auc.value, 'p')}."
         )
     return (
-        f"As a test for {reading.event.words}: of {sum(with_it):,} {view.unit}s with it, {found:,} were "
-        f"ruled in and {missed:,} wrongly ruled out; of {sum(without):,} without, {cleared:,} were ruled "
-        f"out and {alarms:,} wrongly ruled in."
+        f"As a test for {reading.event.words}{by}: of {sum(with_it):,} {view.unit}s with it, {found:,} "
+        f"were ruled in and {missed:,} wrongly ruled out; of {sum(without):,} without, {cleared:,} were "
+        f"ruled out and {alarms:,} wrongly ruled in."
     )
 
 
