@@ -16,9 +16,9 @@ from confomics.methods.problem import Problem
 from confomics.methods.splits import Fold, Roster, Split, Splits
 from confomics.models.learners.learner import SECONDS_PER_VALUE_READ
 from confomics.models.recipe import Recipe
-from confomics.outcomes.bag import Bag
+from confomics.outcomes.bag import Bag, Refits
 from confomics.outcomes.evidence import Evidence
-from confomics.outcomes.kind import Outcome, Refits
+from confomics.outcomes.kind import Outcome
 from confomics.outcomes.scorer import HeldOut, Scorer
 from confomics.parallel import blocks, in_parallel
 from confomics.progress import SILENT, Progress
@@ -54,9 +54,7 @@ class RefittingPredictor:
         return max(1, _VALUES_THAT_FILL_MEMORY // max(1, self.values.size))
 
     def own_refits(self, outcome: Outcome, progress: Progress) -> Refits:
-        return outcome.refits(
-            Bag.of(self.recipe, self.values, self.keys, self.observed, self.groups, None, progress)
-        )
+        return outcome.refits(Bag.of(self, progress))
 
     def verify(self, outcome: Outcome, progress: Progress) -> None:
         scores = self.own_refits(outcome, progress).known_scores
@@ -79,20 +77,8 @@ class RefittingPredictor:
         replaces: int = -1,
     ) -> Floats:
         """For one row, which joins the training data or takes the place of its own patient's sample."""
-        others = np.arange(len(self.values)) != replaces
-        observed = self.observed[others]
-        bag = Bag.of(
-            self.recipe,
-            np.concatenate([self.values if replaces < 0 else self.values[others], sample]),
-            np.append(self.keys[others], fingerprints(sample)),
-            np.vstack([observed, observed.min(axis=0) if replaces < 0 else self.observed[replaces]]),
-            np.append(self.groups[others], group),
-            len(observed),
-            progress,
-        )
-        return outcome.refits(replace(bag, has_stranger=replaces < 0)).answers(
-            np.array([len(observed)]), levels
-        )[0]
+        bag = Bag.joined(self, sample, group, progress, replaces)
+        return outcome.refits(bag).answers(np.array([bag.new]), levels)[0]
 
     def evidence(
         self,
@@ -111,7 +97,11 @@ class RefittingPredictor:
                 quick := np.flatnonzero(shortcut.takes(samples, keys := fingerprints(samples)))
             ):
                 found = dict(
-                    zip(quick, shortcut.answers(samples[quick], keys[quick], own[quick]), strict=True)
+                    zip(
+                        quick,
+                        shortcut.answers(samples[quick], keys[quick], own[quick], levels, progress),
+                        strict=True,
+                    )
                 )
             return [
                 found[at]

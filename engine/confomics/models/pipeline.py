@@ -113,9 +113,12 @@ class Training:
     def recipe(self) -> Recipe:
         return self._recipe
 
-    def left_out_residuals(self, guide: Target, aims: Floats) -> Floats:
-        """Linear in `aims`, since selection and tuning look only at `guide`."""
-        return self._choose(guide)[0].left_out_residuals(guide, aims)
+    def left_out_residuals(self, guides: Sequence[Target], aims: Floats) -> Floats:
+        """By guide, row and aim. Linear in `aims`, since selection and tuning look only at the guide."""
+        if self._selects or self._recipe.tune:
+            pairs = zip(guides, aims, strict=True)
+            return np.concatenate([self._choose(one)[0].reguided([one], own[None]) for one, own in pairs])
+        return self._on_all_features[0].reguided(guides, aims)
 
     def own_probabilities(self, targets: Sequence[Target]) -> Floats:
         """Class probabilities of the rows themselves under each target, with selection and tuning redone."""

@@ -12,6 +12,7 @@ from confomics.models.learners.learner import Joining
 from confomics.models.targets import Target
 from confomics.outcomes.bag import Bag, Known
 from confomics.parallel import blocks
+from confomics.progress import Progress
 
 
 class Labelled(Protocol):
@@ -94,7 +95,7 @@ class JoinedClasses:
         keys, order = np.unique(known.keys, return_index=True)
         if len(keys) < len(known.keys):
             return None
-        joining = learner_of(known.recipe).joining(known.recipe, known.values, order)
+        joining = learner_of(known.recipe).joining(known.recipe, known.values, order, classes=True)
         labels = outcome.strata(known.observed[order])
         return cls(outcome, joining, keys, labels, known.groups[order]) if joining else None
 
@@ -111,7 +112,9 @@ class JoinedClasses:
             self._keys.take(self._keys.searchsorted(keys), mode="clip") != keys
         )
 
-    def answers(self, samples: Matrix, keys: Array, groups: Ints) -> Floats:
+    def answers(
+        self, samples: Matrix, keys: Array, groups: Ints, levels: Sequence[float], progress: Progress
+    ) -> Floats:
         probabilities = self._joining.probabilities(samples, self._keys.searchsorted(keys), self._members)
         scores = self._outcome.label_scores(probabilities)[:, self._members].reshape(probabilities.shape[:-1])
         stranger = scores[..., :-1] >= scores[..., -1:]

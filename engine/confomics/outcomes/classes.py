@@ -19,14 +19,13 @@ from confomics.models.learners.learner import Learner
 from confomics.models.targets import ClassTarget, Target
 from confomics.models.transforms import mid_ranks
 from confomics.options import AUTO
-from confomics.outcomes.bag import Bag, Known, Shortcut
+from confomics.outcomes.bag import Bag, Known, Refits, Shortcut
 from confomics.outcomes.class_refits import ClassRefits, JoinedClasses
 from confomics.outcomes.evidence import Answers, Evidence
 from confomics.outcomes.kind import (
     UNSEEN_CLASS,
     Outcome,
     Promise,
-    Refits,
     Room,
     Truth,
     above_zero,

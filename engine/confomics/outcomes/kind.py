@@ -4,7 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar, Protocol, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from confomics.findings import Finding
 from confomics.models.learners.learner import Learner
 from confomics.models.pipeline import Training
 from confomics.models.targets import Target
-from confomics.outcomes.bag import Bag, Known, Shortcut
+from confomics.outcomes.bag import Bag, Known, Refits, Shortcut
 from confomics.outcomes.evidence import Answers, Evidence
 from confomics.outcomes.question import Question
 from confomics.outcomes.scorer import HeldOut, Scored, Scorer
@@ -62,18 +62,6 @@ class Promise:
     own_levels: tuple[tuple[str, float], ...] = ()  # Classes whose level is worth naming.
     note: str = ""
     caveat: str = ""  # Why the level is only approximate, if it is.
-
-
-class Refits(Protocol):
-    """One bag, refitted under each outcome that a row could have."""
-
-    at_once: int  # How many rows are worth answering together.
-
-    @property
-    def known_scores(self) -> Floats:
-        """Each row's score, with all outcomes as they are."""
-
-    def answers(self, rows: Ints, levels: Sequence[float]) -> Floats: ...
 
 
 @dataclass(frozen=True)

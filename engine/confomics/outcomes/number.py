@@ -21,9 +21,9 @@ from confomics.models.pipeline import Training
 from confomics.models.targets import NumberTarget, Target
 from confomics.models.transforms import mid_ranks
 from confomics.options import AUTO
-from confomics.outcomes.bag import Bag
+from confomics.outcomes.bag import Bag, Known, Refits, Shortcut, UpdatedBags
 from confomics.outcomes.evidence import Answers, Evidence
-from confomics.outcomes.kind import Outcome, Promise, Refits, Room, Truth, patient_means
+from confomics.outcomes.kind import Outcome, Promise, Room, Truth, patient_means
 from confomics.outcomes.question import Question
 from confomics.outcomes.scale import FencedScale, Scale, fenced_scale, reachable_scales, suited_form
 from confomics.outcomes.scorer import HeldOut, Scored, Scorer
@@ -177,6 +177,9 @@ class Number(Outcome):
     def refits(self, bag: Bag) -> Refits:
         return _NumberRefits(self, bag)
 
+    def shortcut(self, known: Known) -> Shortcut | None:
+        return UpdatedBags.of(known, self.refits)
+
     def refit_evidence(self, answers: Floats, plain: Floats, levels: tuple[float, ...]) -> Evidence:
         return self._bounded(plain, answers[:, 0], answers[:, 1], levels)
 
@@ -321,7 +324,7 @@ class _NumberRefits:
     @cached
     def known_scores(self) -> Floats:
         guide = _guide(self._ranking, _BAND_VALUES)
-        return (self._residuals(guide, self._fitted) + self._modelled - self._fitted)[:, 0]
+        return (self._residuals(guide[None], self._fitted)[0] + self._modelled - self._fitted)[:, 0]
 
     def answers(self, rows: Ints, levels: Sequence[float]) -> Floats:
         return np.array([self._answer(row, levels) for row in rows])
@@ -357,23 +360,25 @@ class _NumberRefits:
         """
         size = len(self._ranking)
         edges = -(-np.arange(len(_FINE_VALUES) + 1) * size // len(_FINE_VALUES))
-        may_refine = size <= self._bag.training.recipe.optional("finer_guide_rows")
-        for first, after in pairwise(np.unique(edges[:: len(_FINE_VALUES) // _BANDS])):
-            guide = _guide(np.insert(others, first, row), _BAND_VALUES)
-            *residuals, missed = self._residuals(guide, np.column_stack([targets, guide])).T
-            misplaced = np.abs(guide - (guide - missed).clip(guide.min(), guide.max())).max()
-            if not may_refine or missed.var() > _CLOSE_FIT * guide.var() or misplaced > _FAR_FROM_ITS_BAND:
-                yield first, after, np.array(residuals)
+        may_refine = size <= self._bag.recipe.optional("finer_guide_rows")
+        fifths = np.unique(edges[:: len(_FINE_VALUES) // _BANDS])
+        guides = np.array([_guide(np.insert(others, first, row), _BAND_VALUES) for first in fifths[:-1]])
+        found = self._residuals(
+            guides, np.dstack([np.broadcast_to(targets, (len(guides), *targets.shape)), guides])
+        )
+        missed = found[..., -1]
+        misplaced = np.abs(guides - (guides - missed).clip(guides.min(), guides.max())).max(axis=1)
+        is_close = (missed.var(axis=1) <= _CLOSE_FIT * guides.var(axis=1)) & (misplaced <= _FAR_FROM_ITS_BAND)
+        for (first, after), residuals, refines in zip(
+            pairwise(fifths), found, is_close & may_refine, strict=True
+        ):
+            if not refines:
+                yield first, after, residuals.T[:-1]
                 continue
-            for start, end in pairwise(np.unique(edges.clip(first, after))):
-                yield (
-                    start,
-                    end,
-                    self._residuals(_guide(np.insert(others, start, row), _FINE_VALUES), targets).T,
-                )
+            ends = np.unique(edges.clip(first, after))
+            finer = np.array([_guide(np.insert(others, start, row), _FINE_VALUES) for start in ends[:-1]])
+            yield from zip(ends[:-1], ends[1:], self._residuals(finer, targets).mT, strict=True)
 
-    def _residuals(self, guide: Floats, targets: Floats) -> Floats:
-        order = self._bag.order
-        residuals = np.empty_like(targets)
-        residuals[order] = self._bag.training.left_out_residuals(NumberTarget(guide[order]), targets[order])
-        return residuals
+    def _residuals(self, guides: Floats, targets: Floats) -> Floats:
+        aims = np.broadcast_to(targets, (*guides.shape, targets.shape[-1]))
+        return self._bag.left_out_residuals([NumberTarget(one) for one in guides], aims)

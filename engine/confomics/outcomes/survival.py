@@ -22,11 +22,11 @@ from confomics.guards.follow_up import find_event_column
 from confomics.models.learners.learner import Learner
 from confomics.models.targets import SurvivalTarget, Target
 from confomics.models.transforms import mid_ranks
-from confomics.outcomes.bag import Bag, Known, Shortcut
+from confomics.outcomes.bag import Bag, Known, Refits, Shortcut, UpdatedBags
 from confomics.outcomes.classes import Classes, ClassEvidence
 from confomics.outcomes.evidence import Answers, Evidence
 from confomics.outcomes.follow_up import Coding, find_last_seen, read_times, suited_horizon, time_unit
-from confomics.outcomes.kind import Promise, Refits, Room, Truth, above_zero, patient_means
+from confomics.outcomes.kind import Promise, Room, Truth, above_zero, patient_means
 from confomics.outcomes.question import Question
 from confomics.outcomes.scorer import Scored
 
@@ -258,7 +258,7 @@ class Survival(Classes):
         return _SurvivalRefits(self, bag)
 
     def shortcut(self, known: Known) -> Shortcut | None:
-        return None
+        return UpdatedBags.of(known, self.refits)
 
     def refit_evidence(self, answers: Floats, plain: Floats, levels: tuple[float, ...]) -> Evidence:
         return SurvivalEvidence(plain, answers[:, :2], answers[:, 2:], levels)
@@ -405,7 +405,7 @@ class _SurvivalRefits:
 
     @cached
     def known_scores(self) -> Floats:
-        return self._risks(self._late, self._events)
+        return self._risks(self._late[None], self._events[None])[0]
 
     def answers(self, rows: Ints, levels: Sequence[float]) -> Floats:
         return np.array([self._answer(row, levels) for row in rows])
@@ -419,11 +419,11 @@ class _SurvivalRefits:
             np.full(len(levels), np.inf),
         )
         rows = np.flatnonzero(others)
-        for late, event in _FATES:
-            if (late, event) == (self._late[row], self._events[row]):
-                risks = self.known_scores
-            else:
-                risks = self._risks(np.where(others, self._late, late), np.where(others, self._events, event))
+        lates, events = np.transpose(_FATES)[..., None]
+        by_fate = self._risks(np.where(others, self._late, lates), np.where(others, self._events, events))
+        if bag.new is None:  # All rows are ranked by one and the same fit under their own fates.
+            by_fate[_FATES.index((self._late[row], self._events[row]))] = self.known_scores
+        for (late, event), risks in zip(_FATES, by_fate, strict=True):
             scores = outcome.risk_scores(risks[rows], bag.observed[rows])
             calibration = Calibration(scores, self._labels[rows], bag.groups[rows], rows, 0 * rows)
             (found,), (lower,) = outcome.ranked(calibration, risks[None, [row]], bag.groups[[row]], levels)
@@ -437,8 +437,8 @@ class _SurvivalRefits:
         return np.append(p_values, lowest)
 
     def _risks(self, late: Bools, events: Bools) -> Floats:
-        order, risks = self._bag.order, np.empty(len(late))
         # In each period, those who are lost count as followed through it.
-        target = SurvivalTarget(late[order] * 1.0, events[order])
-        risks[order] = (target.aims - self._bag.training.left_out_residuals(target, target.aims))[:, 0]
-        return risks / max(events.mean(), 1 / len(events))
+        targets = [SurvivalTarget(*fates) for fates in zip(late * 1.0, events, strict=True)]
+        aims = np.array([one.aims for one in targets])
+        risks = (aims - self._bag.left_out_residuals(targets, aims))[..., 0]
+        return risks / np.maximum(events.mean(axis=1, keepdims=True), 1 / events.shape[1])

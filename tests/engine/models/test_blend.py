@@ -74,7 +74,7 @@ def test_the_closed_form_for_classes_equals_refitting_without_each_row():
     ranks = scale(rankdata(values, axis=0)) * np.sqrt(weights / weights.sum())
     for errors, kernel in (
         (
-            _kernel_errors(bag, aims, given.recipe)[0],
+            _kernel_errors(bag, aims, aims, given.recipe)[0],
             smooth + (standard * prior) @ standard.T,
         ),
         (_rank_errors(bag, aims, given.recipe), 2 * rbf_kernel(ranks, gamma=0.5)),
@@ -96,7 +96,7 @@ def test_an_updated_refit_equals_one_from_nothing(size, width, classes, blocks):
         values[:size, 5] = 7
     labels = np.argsort(np.argsort(values[:size, 1] + random.normal(size=size))) * classes // size
     wanted = replace(recipe("blend", {"background_features": 100}), blocks=blocks)
-    known, places = Blend.joining(wanted, values, np.arange(size)), np.array([0, 7, 20, size])
+    known, places = Blend.joining(wanted, values, np.arange(size), True), np.array([0, 7, 20, size])
     labellings = np.array([np.append(labels, label) for label in range(classes)])
     assert known.takes(values[size:]).all()
     found = known.probabilities(values[size:], places, np.eye(classes)[labellings])
@@ -113,8 +113,12 @@ def test_an_updated_refit_equals_one_from_nothing(size, width, classes, blocks):
 def test_gaps_and_wild_values_are_left_to_a_refit_from_nothing():
     values = correlated(33, 50)[0]
     values[30, 0], values[31, 0] = np.nan, 3e38
-    assert Blend.joining(recipe("blend"), values[:30], np.arange(30)).takes(values[30:]).tolist() == [0, 0, 1]
-    assert Blend.joining(recipe("blend"), values[:31], np.arange(31)) is None
+    assert Blend.joining(recipe("blend"), values[:30], np.arange(30), True).takes(values[30:]).tolist() == [
+        0,
+        0,
+        1,
+    ]
+    assert Blend.joining(recipe("blend"), values[:31], np.arange(31), True) is None
 
 
 def test_refits_are_blind_to_the_order_of_rows_even_among_tied_features():
@@ -147,7 +151,7 @@ def test_a_sparse_signal_is_fitted_as_well_as_by_a_lasso_also_in_refits():
     model = training.fit(NumberTarget(outcome[:100]))
     assert np.std(model.predict(values, np.arange(100, 400)) - outcome[100:]) < bar
     fifths = NumberTarget(outcome[:100].argsort().argsort() // 20 * 1.0)
-    assert training.left_out_residuals(fifths, outcome[:100, None]).std() < bar
+    assert training.left_out_residuals([fifths], outcome[None, :100, None]).std() < bar
 
 
 @pytest.mark.parametrize("width", [12, 600])
@@ -187,7 +191,7 @@ def test_small_effects_that_fifths_would_hide_are_found_and_the_ranking_stays_ex
     found = []
     for settings in ({}, {"finer_guide_rows": 0}):
         known = (fingerprints(values), outcome[:, None], np.zeros(40, int))
-        refits = Number().refits(Bag.of(recipe("blend", settings), values, *known, None, SILENT))
+        refits = Number().refits(Bag(recipe("blend", settings), (values,), *known, SILENT))
         found.append(refits.answers(np.arange(40), (0.8,))[..., 0].T)
     (lower, upper), (wider_lower, wider_upper) = found
     assert np.mean((lower <= outcome) & (outcome <= upper)) >= 0.8

@@ -4,14 +4,16 @@ import numpy as np
 import pytest
 
 from confomics.conformal.ranks import kept
+from confomics.data.identity import fingerprints
 from confomics.models.pipeline import Training
 from confomics.models.targets import ClassTarget, NumberTarget
 from confomics.outcomes.classes import Classes
 from confomics.outcomes.kind import Room
 from confomics.outcomes.scale import fenced_scale, reachable_scales
+from confomics.progress import SILENT
 from confomics.study.spec import AnalysisSpec
 from confomics.workflows.analyse import analyse
-from tests.simulated import cohort, dataset, figures, read
+from tests.simulated import annotated, cohort, dataset, figures, read
 
 TRANSDUCTIVE = AnalysisSpec("y", method="transductive", guarantee="overall", folds=2, patient="none")
 
@@ -61,7 +63,9 @@ def test_intervals_equal_a_refit_at_every_candidate_outcome(learner, features):
         fifths = np.array([-1.28, -0.52, 0, 0.52, 1.28])[outcome.argsort().argsort() // 6]
         fitted = fenced_scale(outcome, "auto").for_a_fit(outcome)
         residuals = np.abs(
-            training.left_out_residuals(NumberTarget(fifths), fitted[:, None])[:, 0] + outcome - fitted
+            training.left_out_residuals([NumberTarget(fifths)], fitted[None, :, None])[0, :, 0]
+            + outcome
+            - fitted
         )
         inside.append(kept(np.mean(residuals >= residuals[-1]), 0.8))
     found = read(result, "new")
@@ -127,3 +131,23 @@ def test_a_class_that_just_has_its_own_level_keeps_it_for_a_patient_who_is_left_
     values[:50, :5] += 2
     result = analyse(dataset(values, y=["a"] * 50 + ["b"] * 50 + ["rare"] * 9), AnalysisSpec("y", folds=2))
     assert read(result.run).covered[100:].sum() >= 8
+
+
+@pytest.mark.parametrize(
+    ("effect", "width", "survival"), [(0.5, 300, False), (30, 300, False), (1, 8, False), (1, 300, True)]
+)
+def test_an_updated_refit_for_a_number_equals_one_from_nothing(effect, width, survival):
+    random = np.random.default_rng(0)
+    data, spec = cohort(random, 64, width, 0, effect, 3), AnalysisSpec("y", confidence=0.8, folds=2)
+    if survival:
+        times = np.exp(np.array(data.annotations["y"], float))
+        data = annotated(data, y=times, event=(random.random(64) < 0.8).astype(int))
+        spec = replace(spec, event="event")
+    model = analyse(data.take_samples(np.arange(60)), spec).model
+    predictor, outcome, levels = model.predictor, model.plan.outcome, (0.5, 0.8, 0.9)
+    shortcut = outcome.shortcut(predictor)
+    for sample in data.values[60:, None]:
+        assert shortcut.takes(sample, fingerprints(sample))
+        found = shortcut.answers(sample, fingerprints(sample), np.zeros(1, int), levels, SILENT)[0]
+        expected = predictor.answer(outcome, sample, 0, levels, SILENT)
+        np.testing.assert_allclose(found, expected, rtol=1e-3, atol=1e-3)

@@ -13,7 +13,7 @@ from confomics.caching import cached
 from confomics.models.learners.background import Background
 from confomics.models.learners.blend_classes import ClassBlend
 from confomics.models.learners.blend_numbers import NumberBlend
-from confomics.models.learners.blend_refits import OneBag, refitted
+from confomics.models.learners.blend_refits import OneBag, guided, refitted
 from confomics.models.learners.blend_several import fit_several
 from confomics.models.learners.joining import KnownRows
 from confomics.models.learners.learner import SECONDS_PER_PRODUCT, Joining, Learned, Learner, tuning
@@ -47,6 +47,7 @@ class Blend(Learner):
             "screenings": 4,
             "doubt": 8,
             "sparse_hint": 0.85,  # Screening has to cut the kernel's squared error to this share.
+            "sparse_hint_in_refits": 0.8,  # Without it, a refit screens as an ordinary fit does.
             "sparse_features": 40,  # The most that the stepwise search takes.
             "sparse_candidates": 30,  # Taken up at each pass over all features.
             "sparse_passes": 8,
@@ -111,8 +112,21 @@ class Blend(Learner):
         return refitted(self._bag, np.array([one.aims for one in targets]), self.recipe)
 
     @classmethod
-    def joining(cls, recipe: Recipe, values: Matrix, rows: Ints) -> Joining | None:
-        return KnownRows.of(recipe, values, rows)
+    def joining(cls, recipe: Recipe, values: Matrix, rows: Ints, classes: bool) -> Joining | None:
+        if classes and recipe.optional("rank_share"):
+            return KnownRows.of(recipe, values, rows, recipe.settings["penalty_for_classes"])
+        if not classes and recipe.optional("sparse_hint_in_refits"):
+            return KnownRows.of(recipe, values, rows, recipe.settings["penalty_for_numbers"])
+        return None
+
+    def reguided(self, guides: Sequence[Target], aims: Floats) -> Floats:
+        if not self.recipe.optional("sparse_hint_in_refits"):
+            return super().reguided(guides, aims)
+        errors, sparse = guided(self._bag_for_numbers, guides, aims, self.recipe)
+        for at, few in sparse.items():
+            if line := NumberBlend(self._stepped).nearly_determining(guides[at], few):
+                errors[at] = line.left_out_residuals(aims[at])
+        return errors
 
     def left_out_residuals(self, guide: Target, aims: Floats) -> Floats:
         return self._numbers.left_out_residuals(guide, aims)
@@ -131,4 +145,12 @@ class Blend(Learner):
 
     @cached
     def _bag(self) -> OneBag:
-        return OneBag(Background(self.inputs, self.strength, stepped=True))
+        return OneBag(self._stepped, self.recipe.settings["penalty_for_classes"])
+
+    @cached
+    def _bag_for_numbers(self) -> OneBag:
+        return OneBag(self._stepped, self.recipe.settings["penalty_for_numbers"])
+
+    @cached
+    def _stepped(self) -> Background:
+        return Background(self.inputs, self.strength, stepped=True)

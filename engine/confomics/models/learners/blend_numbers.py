@@ -9,24 +9,22 @@ from confomics.models.learners.background import Background, Base
 from confomics.models.learners.favouring import standing_out
 from confomics.models.learners.learner import Learned
 from confomics.models.learners.lines import Line, assembled
-from confomics.models.learners.stepwise import prices, stepwise
+from confomics.models.learners.stepwise import Candidates, Few, can_be_determined, few_that_outdo, prices
 from confomics.models.targets import SurvivalTarget, Target
-
-_LINES_KEPT = 24
 
 
 class NumberBlend:
     def __init__(self, background: Background) -> None:
         self._background, self._inputs = background, background.inputs
         self._recipe = background.inputs.recipe
-        self._recent: dict[bytes, Line] = {}
 
     def left_out_residuals(self, guide: Target, aims: Floats) -> Floats:
-        # Every row, left in its own band, gives the same guide.
-        if (line := self._recent.pop(key := guide.aims.tobytes(), None)) is None:
-            line = self._best(guide, [self._recipe.settings["penalty_for_numbers"]], banded=True)
-        self._recent = dict([*self._recent.copy().items(), (key, line)][-_LINES_KEPT:])
-        return line.left_out_residuals(aims)
+        penalties = [self._recipe.settings["penalty_for_numbers"]]
+        return self._best(guide, penalties, banded=True).left_out_residuals(aims)
+
+    def nearly_determining(self, guide: Target, few: Few) -> Line | None:
+        base = self._background.best(self._recipe.settings["penalty_for_numbers"], guide.aims)
+        return self._sparse([base], guide, few, banded=True)
 
     def fit(self, target: Target) -> Learned:
         line = self._best(target, self._recipe.series("penalty"), banded=False)
@@ -52,38 +50,40 @@ class NumberBlend:
 
     def _best(self, target: Target, penalties: list[float], banded: bool) -> Line:
         aims = target.aims
-        evidence = self._recipe.optional("sparse_evidence_in_refits" if banded else "sparse_evidence")
         bases = [self._background.best(one, aims) for one in self._inputs.progress.quiet().over(penalties)]
         lines = [self._screened(base, target) for base in bases]
         best = lines[0] if len(lines) == 1 else min(lines, key=lambda line: line.error(aims))
-        # Censored times are never nearly determined, nor is a number for which screening found little.
-        if not evidence or isinstance(target, SurvivalTarget) or not len(best.columns):
+        hint, standard = self._recipe.optional("sparse_hint"), self._inputs.standard
+        if not hint or not can_be_determined(target) or not len(best.columns):
             return best
-        if (error := best.error(aims)) > self._recipe.settings["sparse_hint"] * best.base.error(aims):
+        if (error := best.error(aims)) > hint * best.base.error(aims):
             return best
-        if not (sparse := self._sparse(bases, aims, evidence, error)):
-            return best
-        if banded:  # Bands hide small effects from the search.
-            sparse = self._screened(sparse.base, target, sparse)
-        return min(best, sparse, key=lambda line: line.error(aims))
+        candidates = Candidates(
+            len(self._inputs.usable),
+            lambda vector: np.square(vector.astype(np.float32) @ standard),
+            lambda columns: standard.take(columns, axis=1).T,
+        )
+        few = few_that_outdo(
+            candidates, aims[:, 0], min(one.error(aims) for one in bases), error, self._recipe
+        )
+        return (few and self._sparse(bases, target, few, banded)) or best
 
-    def _sparse(self, bases: list[Base], aims: Floats, evidence: float, rival: float) -> Line | None:
-        """A few features, hardly shrunk, if their gain over the kernel is `evidence` times their price.
+    def _sparse(self, bases: list[Base], target: Target, few: Few, banded: bool) -> Line | None:
+        """The few features, hardly shrunk, if their gain over the kernel is well above their price.
 
         Short of that they stand in for a signal that many share, and shrinking does better.
         """
-        bases, settings = [self._background.nothing, *bases], self._recipe.settings
-        without = min(base.error(aims) for base in bases)
-        if not len(
-            columns := stepwise(
-                self._inputs, aims[:, 0], min(settings["sparse_unexplained"] * without, rival)
-            )
-        ):
+        aims, settings, count = target.aims, self._recipe.settings, len(few.columns)
+        prior = np.full(count, settings["sparse_prior"])
+        lines = (Line.of(base, few.columns, prior) for base in (self._background.nothing, *bases))
+        best = min(lines, key=lambda line: line.error(aims))
+        price = prices(len(aims), len(self._inputs.usable), count)[-1]
+        evidence = settings["sparse_evidence_in_refits" if banded else "sparse_evidence"]
+        if best.error(aims) >= few.without * np.exp(-evidence * price / len(aims)):
             return None
-        prior = np.full(len(columns), settings["sparse_prior"])
-        best = min((Line.of(base, columns, prior) for base in bases), key=lambda line: line.error(aims))
-        price = prices(len(aims), len(self._inputs.usable), len(columns))[-1]
-        return best if best.error(aims) < without * np.exp(-evidence * price / len(aims)) else None
+        if banded:  # Bands hide small effects from the search.
+            best = self._screened(best.base, target, best)
+        return best if best.error(aims) < few.to_beat else None
 
     def _screened(self, base: Base, target: Target, start: Line | None = None) -> Line:
         """Screens again and again, since taking out the strongest effects uncovers weaker ones."""

@@ -1,8 +1,9 @@
-"""The blend for classes in a transductive refit, where each row is answered by all others in closed form.
+"""The blend in a transductive refit, where each row is answered by all others in closed form.
 
 Leading axes make a stack of refits, so that many small ones share each call to NumPy.
 """
 
+from collections.abc import Sequence
 from typing import Protocol
 
 import numpy as np
@@ -20,9 +21,10 @@ from confomics.models.learners.blend_fit import gaussian, squares
 from confomics.models.learners.curves import centred_ranks
 from confomics.models.learners.favouring import earned, tapered
 from confomics.models.learners.lines import LeftOut, gain
+from confomics.models.learners.stepwise import Candidates, Few, can_be_determined, few_that_outdo
 from confomics.models.least_squares import KernelRidge, Ridge, Smoother, all_times, diagonal
 from confomics.models.recipe import Recipe
-from confomics.models.targets import discriminant, f_statistics
+from confomics.models.targets import Target, discriminant, f_statistics
 
 RANK_SPREAD = 2  # The mean square of a row of weighted ranks. It sets the width of their kernel.
 
@@ -32,9 +34,12 @@ class Rows(Protocol):
 
     smoothers: list[Smoother]  # The rivals that need no outcome.
     small_blocks: int  # How many of the last are lines through a small block.
+    width: int
 
     def pulls(self, vectors: Floats) -> Matrix:
         """Each standardised feature's sum of squared products with columns that each add up to zero."""
+
+    def standard(self, columns: Ints) -> Floats: ...
 
     def features(self, columns: Ints, smoother: int) -> tuple[Floats, Floats]:
         """Standardised, and what one of the smoothers leaves of them."""
@@ -47,15 +52,19 @@ class Rows(Protocol):
 
 
 class OneBag:
-    def __init__(self, background: Background) -> None:
+    def __init__(self, background: Background, penalty: float) -> None:
         self._standard = standard = background.inputs.standard
-        self._bases = background.rivals(background.inputs.recipe.settings["penalty_for_classes"])
+        self._bases = background.rivals(penalty)
         self._ranks = Remembered(lambda fresh: centred_ranks(standard[:, fresh].T).T, len(standard))
         self.smoothers = [base.smoother for base in self._bases]
         self.small_blocks = sum(base.is_small_block for base in self._bases)
+        self.width = standard.shape[1]
 
     def pulls(self, vectors: Floats) -> Matrix:
         return squares(all_times(vectors.mT.astype(np.float32), self._standard).mT)
+
+    def standard(self, columns: Ints) -> Floats:
+        return self._bases[0].features(columns)
 
     def features(self, columns: Ints, smoother: int) -> tuple[Floats, Floats]:
         base = self._bases[smoother]
@@ -70,7 +79,7 @@ class OneBag:
 
 def refitted(rows: Rows, members: Floats, recipe: Recipe) -> Floats:
     """Log-odds for the rows themselves, whose class indicators are `members`."""
-    errors, best = _kernel_errors(rows, members, recipe)
+    errors, best = _kernel_errors(rows, members, members, recipe)
     share = np.where(best < len(rows.smoothers) - rows.small_blocks, recipe.settings["rank_share"], 0)
     left_out = members - errors - share[..., None, None] * (_rank_errors(rows, members, recipe) - errors)
     weights, intercept = discriminant(members.astype(np.float64), left_out)
@@ -78,6 +87,28 @@ def refitted(rows: Rows, members: Floats, recipe: Recipe) -> Floats:
     linked = softmax(left_out @ weights + intercept[..., None, :])
     plain = softmax(recipe.settings["plain_odds"] * left_out)
     return np.log(plain + recipe.settings["link_share"] * (linked - plain))
+
+
+def guided(
+    rows: Rows, guides: Sequence[Target], aims: Floats, recipe: Recipe
+) -> tuple[Floats, dict[int, Few]]:
+    """For a number in one bag: errors by guide, and the guides that a few features may nearly determine."""
+    stack = np.array([[one.aims for one in guides]])
+    errors = _kernel_errors(rows, stack.astype(np.float32), np.concatenate([stack, aims[None]], -1), recipe)[
+        0
+    ][0]
+    own, alone = squares(errors[..., 0]), np.min([one.error(stack)[0] for one in rows.smoothers], axis=0)
+    candidates = Candidates(
+        rows.width,
+        lambda vector: rows.pulls(vector[None, None, :, None])[0, 0],
+        lambda columns: rows.standard(columns[None, None])[0, 0].T,
+    )
+    found = {
+        at: few_that_outdo(candidates, guide.aims[:, 0], alone[at], own[at], recipe)
+        for at, guide in enumerate(guides)
+        if can_be_determined(guide) and own[at] < recipe.settings["sparse_hint_in_refits"] * alone[at]
+    }
+    return errors[..., 1:], {at: few for at, few in found.items() if few}
 
 
 def rank_smoother(ranks: Floats, landmarks: Ints, recipe: Recipe) -> Smoother:
@@ -101,15 +132,18 @@ def rank_landmarks(size: int, recipe: Recipe) -> Ints:
 
 def _essential(vectors: Floats) -> Floats:
     """With two classes the columns are parallel, so one of their joint length does for both."""
-    if vectors.shape[-1] > 2:
+    if vectors.shape[-1] != 2:
         return vectors
     first, second = vectors[..., :1], vectors[..., 1:]
     return np.copysign(np.hypot(first, second), first - second)
 
 
-def _kernel_errors(rows: Rows, members: Floats, recipe: Recipe) -> tuple[Floats, Ints]:
-    """Of the best smoother, with a line on the features that best explain what it leaves; and which it is."""
-    rivals = [(smoother, smoother.residuals(members)) for smoother in rows.smoothers]
+def _kernel_errors(rows: Rows, guide: Floats, aims: Floats, recipe: Recipe) -> tuple[Floats, Ints]:
+    """Of the best smoother, with a line on the features that best explain what it leaves; and which it is.
+
+    Every choice is made from `guide`, so the errors are linear in `aims`.
+    """
+    rivals = [(smoother, smoother.residuals(guide)) for smoother in rows.smoothers]
 
     def corrected(number: int) -> Floats:
         smoother, residuals = rivals[number]
@@ -118,11 +152,12 @@ def _kernel_errors(rows: Rows, members: Floats, recipe: Recipe) -> tuple[Floats,
         features, left = rows.features(columns, number)
         products = features.mT @ left
         prior = recipe.settings["emphasis"] * taper
-        prior += earned(pulls, columns, taper, diagonal(products), members, residuals, recipe)
-        return LeftOut(smoother, left, gain(products, prior.astype(left.dtype))).errors(members, residuals)
+        prior += earned(pulls, columns, taper, diagonal(products), guide, residuals, recipe)
+        line = LeftOut(smoother, left, gain(products, prior.astype(left.dtype)))
+        return line.errors(aims, residuals if aims is guide else smoother.residuals(aims))
 
     if len(rivals) == 1:
-        return corrected(0), np.zeros(members.shape[:-2], np.int64)
+        return corrected(0), np.zeros(guide.shape[:-2], np.int64)
     errors = np.array([np.vecdot(squares(left), one.slack**-2) for one, left in rivals])
     errors[len(rivals) - rows.small_blocks :] *= SMALL_BLOCK_LENIENCE
     best = errors.argmin(axis=0)

@@ -50,15 +50,15 @@ def tapered(merit: Floats, count: int, power: float) -> tuple[Ints, Floats]:
 
 
 def earned(
-    pulls: Floats, best: Ints, taper: Floats, room: Floats, members: Floats, residuals: Floats, recipe: Recipe
+    pulls: Floats, best: Ints, taper: Floats, room: Floats, aims: Floats, residuals: Floats, recipe: Recipe
 ) -> Floats:
-    """For classes: priors for the `best` features, which grow with how far each outdoes the best by chance.
+    """Priors for the `best` features, which grow with how far each outdoes the best by chance.
 
     A weak signal thus leaves the kernel alone. `room` is what the kernel leaves of each one's sum of squares.
     """
-    size, classes = members.shape[-2:]
-    noise = np.einsum("...ij,...ij->...", members, residuals)[..., None] / (size * (classes - 1))
-    by_chance = 2 * math.log(pulls.shape[-1] + 1) + 1.5 * (classes - 2)  # The largest of so many chi-squares.
+    size, freedom = aims.shape[-2], max(1, aims.shape[-1] - 1)  # Class indicators add up to one.
+    noise = np.einsum("...ij,...ij->...", aims, residuals)[..., None] / (size * freedom)
+    by_chance = 2 * math.log(pulls.shape[-1] + 1) + 1.5 * (freedom - 1)  # The largest of so many chi-squares.
     room = np.maximum(room, 1e-3)
     standing = np.take_along_axis(pulls, best, -1) / (room * np.maximum(noise, 1e-9) * by_chance)
     likely, sure = (standing - recipe.optional("likely_from")).clip(0), (standing - 1).clip(0)

@@ -4,6 +4,7 @@ So means, variances and ranks are updated, and a kernel is redone only in the fe
 crosses a step. The result is that of a refit from nothing, up to rounding.
 """
 
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -18,11 +19,13 @@ from confomics.models.learners.background import (
     nearest_step,
 )
 from confomics.models.learners.blend_fit import gaussian, squares
-from confomics.models.learners.blend_refits import refitted
+from confomics.models.learners.blend_refits import guided, refitted
 from confomics.models.learners.curves import centred_ranks
+from confomics.models.learners.learner import Updated
 from confomics.models.least_squares import KernelRidge, Ridge, Smoother, diagonal
 from confomics.models.recipe import Recipe
 from confomics.models.scaling import block_edges, standardise
+from confomics.models.targets import Target
 from confomics.parallel import blocks
 
 _FARTHEST = 1e4  # Standard deviations. Beyond this, an update would lose its digits.
@@ -34,19 +37,19 @@ class KnownRows:
     """In units of each feature's deviation among them. `table` has the features in rows."""
 
     @classmethod
-    def of(cls, recipe: Recipe, values: Matrix, rows: Ints) -> "KnownRows | None":
+    def of(cls, recipe: Recipe, values: Matrix, rows: Ints, penalty: float) -> "KnownRows | None":
         """None where one more row changes too much: what fills a gap, is selected or is tuned."""
-        if recipe.features or recipe.tune or not recipe.optional("rank_share") or not values.size:
+        if recipe.features or recipe.tune or not values.size:
             return None
         if len(values) >= recipe.whole("landmarks"):
             return None
         if not -1e18 < values.min() <= values.max() < 1e18:  # A gap fails this too.
             return None
-        known = cls(recipe, values, rows)
+        known = cls(recipe, values, rows, penalty)
         return known if all(known.variances[span].any() for span in known.spans) else None
 
-    def __init__(self, recipe: Recipe, values: Matrix, rows: Ints) -> None:
-        self.recipe, self.size = recipe, len(rows)
+    def __init__(self, recipe: Recipe, values: Matrix, rows: Ints, penalty: float) -> None:
+        self.recipe, self.size, self.penalty = recipe, len(rows), penalty
         scaler = standardise(values, rows)[1]
         self._centres = scaler.mean.astype(np.float32)
         self._units = np.where(scaler.deviation > 1e-18, scaler.deviation, 1).astype(np.float32)
@@ -102,18 +105,26 @@ class KnownRows:
         stack = np.broadcast_to(members.astype(np.float32), (len(samples), *members.shape))
         return softmax(refitted(_Joined(self, self.scaled(samples), places), stack, self.recipe))
 
+    def with_one_more(self, sample: Matrix) -> Updated:
+        bag = _Joined(self, self.scaled(sample), np.array([self.size]))
+
+        def residuals(guides: Sequence[Target], aims: Floats) -> Floats | None:
+            errors, sparse = guided(bag, guides, aims, self.recipe)
+            return None if sparse else errors
+
+        return residuals
+
 
 class _Joined:
     """A bag for each new sample, which is its last row. The second axis of a stack is for the labellings."""
 
     def __init__(self, known: KnownRows, new: Matrix, places: Ints) -> None:
         self._known, self._new, self._places = known, new, places[:, None, None]
-        self._samples = np.arange(len(new))[:, None, None]
+        self._samples, self.width = np.arange(len(new))[:, None, None], len(known.table)
         size, recipe = known.size + 1, known.recipe
         variances = (known.variances + np.square(new - known.means) / size) * (known.size / size)
         self._precisions = (1 / np.where(variances > 0, variances, np.inf)).astype(np.float32)
         kernels = self._kernels(variances)
-        penalty = recipe.settings["penalty_for_classes"]
         mixes = (
             kernels
             if len(kernels) == 1
@@ -121,7 +132,7 @@ class _Joined:
                 np.tensordot(shares.astype(np.float32), kernels, 1) for shares in block_shares(len(kernels))
             ]
         )
-        self.smoothers: list[Smoother] = [KernelRidge(mix[:, None], penalty) for mix in mixes]
+        self.smoothers: list[Smoother] = [KernelRidge(mix[:, None], known.penalty) for mix in mixes]
         if known.narrow:
             columns = np.flatnonzero(known.variances)
             ridge = recipe.settings["plain_line_penalty"] * len(columns)
@@ -132,7 +143,7 @@ class _Joined:
         self.small_blocks = len(small)
 
     def _line(self, columns: Ints, penalty: float) -> Smoother:
-        return Ridge(self._standard(np.tile(columns, (len(self._new), 1, 1))), penalty * np.eye(len(columns)))
+        return Ridge(self.standard(np.tile(columns, (len(self._new), 1, 1))), penalty * np.eye(len(columns)))
 
     def _kernels(self, variances: Floats) -> list[Floats]:
         known, size, kernels = self._known, self._known.size + 1, []
@@ -157,7 +168,7 @@ class _Joined:
         products += flat[..., -1:] * self._new[:, None]
         return squares(products.reshape(samples, labellings, classes, -1).mT) * self._precisions[:, None]
 
-    def _standard(self, columns: Ints) -> Matrix:
+    def standard(self, columns: Ints) -> Matrix:
         known, new = self._known, self._new[self._samples, columns]
         values = np.concatenate([known.table.take(columns, axis=0), new[..., None]], axis=-1)
         values -= ((known.size * known.means[columns] + new) / (known.size + 1)).astype(np.float32)[..., None]
@@ -165,7 +176,7 @@ class _Joined:
         return values.mT
 
     def features(self, columns: Ints, smoother: int) -> tuple[Floats, Floats]:
-        features = self._standard(columns)
+        features = self.standard(columns)
         return features, self.smoothers[smoother].residuals(features)
 
     def ranks(self, columns: Ints) -> Matrix:

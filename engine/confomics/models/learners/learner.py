@@ -1,7 +1,7 @@
 """What every learner offers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Protocol
 
@@ -17,6 +17,9 @@ from confomics.models.targets import ClassTarget, NumberTarget, Target
 SECONDS_PER_VALUE_READ = 1.5e-10
 SECONDS_PER_PRODUCT = 3e-11
 _SECONDS_PER_VALUE_PREPARED = 4e-9
+
+# As `Learner.reguided`. None asks for a refit from nothing.
+Updated = Callable[[Sequence[Target], Floats], Floats | None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +47,9 @@ class Joining(Protocol):
 
         The sample is the last row here, and `places` says where it belongs in the order of the known rows.
         """
+
+    def with_one_more(self, sample: Matrix) -> Updated:
+        """With the sample as the last row."""
 
 
 class Learner(ABC):
@@ -97,12 +103,16 @@ class Learner(ABC):
         return np.array([self.own_outputs(one) for one in targets])
 
     @classmethod
-    def joining(cls, recipe: Recipe, values: Matrix, rows: Ints) -> Joining | None:
+    def joining(cls, recipe: Recipe, values: Matrix, rows: Ints, classes: bool) -> Joining | None:
         return None
 
     def left_out_residuals(self, guide: Target, aims: Floats) -> Floats:
         """Leave-one-out residuals for each column of `aims`, with every choice made from `guide`."""
         raise TypeError(f"{self.label} is not linear in the outcome.")
+
+    def reguided(self, guides: Sequence[Target], aims: Floats) -> Floats:
+        """`left_out_residuals` for each guide with its own aims."""
+        return np.array([self.left_out_residuals(*pair) for pair in zip(guides, aims, strict=True)])
 
     def cross_validated(self, target: Target) -> Floats:
         standard = self.inputs.standard

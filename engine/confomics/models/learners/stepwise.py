@@ -1,13 +1,16 @@
 """Stepwise selection, for a number that a few features nearly determine."""
 
 import math
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 
 from confomics.arrays import Floats, Ints
-from confomics.models.inputs import Inputs
 from confomics.models.learners.favouring import largest
+from confomics.models.recipe import Recipe
+from confomics.models.targets import SurvivalTarget, Target
 
 _LEAST_ROOM = 1e-4  # A feature of which the others leave less than this share is a copy of them.
 _NOTHING = 1e-10
@@ -16,26 +19,56 @@ _FEWEST_PICKS_A_PASS = 4
 _PACE = 0.4  # What the picks to come may gain on average, as a share of this pass's best.
 
 
-def stepwise(inputs: Inputs, values: Floats, error: float) -> Ints:
+@dataclass(frozen=True)
+class Candidates:
+    """Standardised features, which need not be at hand as one matrix."""
+
+    count: int
+    pulls: Callable[[Floats], Floats]  # Each one's squared product with a centred vector.
+    rows: Callable[[Ints], Floats]  # Some of them, one in each row.
+
+
+@dataclass(frozen=True, eq=False)
+class Few:
+    """What the search found, and the squared errors that a line on it has to be weighed against."""
+
+    columns: Ints
+    without: float  # Of the kernel or the mean.
+    to_beat: float
+
+
+def can_be_determined(target: Target) -> bool:
+    """Censored times never nearly are."""
+    return not isinstance(target, SurvivalTarget)
+
+
+def few_that_outdo(
+    candidates: Candidates, values: Floats, of_kernel: float, to_beat: float, recipe: Recipe
+) -> Few | None:
+    without = min(of_kernel, values.var() * len(values) ** 3 / (len(values) - 1) ** 2)
+    goal = min(recipe.settings["sparse_unexplained"] * without, to_beat)
+    columns = _stepwise(candidates, values, goal, recipe)
+    return Few(columns, without, to_beat) if len(columns) else None
+
+
+def _stepwise(candidates: Candidates, values: Floats, error: float, recipe: Recipe) -> Ints:
     """The features with the best extended BIC (Chen and Chen, 2008) that a greedy search finds.
 
     None, unless their sum of squared errors is below `error`. Several effects of one size hide each other
     at first, so the search goes on until it is well behind its best, or too slow to get there.
     """
-    standard, usable, recipe = inputs.standard, inputs.usable, inputs.recipe
     size = len(values)
-    most = min(recipe.whole("sparse_features"), size // _ROWS_PER_FEATURE, len(usable))
-    chosen = best = usable[:0]
+    most = min(recipe.whole("sparse_features"), size // _ROWS_PER_FEATURE, candidates.count)
+    chosen = best = np.arange(0)
     if not most or not (deviation := values.std()):
         return best
     aim = residual = (values - values.mean()) / deviation
     goal, patience = error / (size * deviation**2), recipe.settings["sparse_patience"]
-    price, best_worth = prices(size, len(usable), most), 0.0
+    price, best_worth = prices(size, candidates.count, most), 0.0
     for _ in range(recipe.whole("sparse_passes")):
-        pull = np.abs(residual.astype(np.float32) @ standard)
-        fresh = largest(pull, recipe.whole("sparse_candidates"))
+        fresh = largest(candidates.pulls(residual), recipe.whole("sparse_candidates"))
         pool = np.array(list(dict.fromkeys([*chosen.tolist(), *fresh.tolist()])))
-        design = np.vstack([standard.take(pool, axis=1).T, aim])
+        design = np.vstack([candidates.rows(pool), aim])
         table, pace = _Table(design @ design.T / size, len(chosen)), 0.0
         for _ in range(max(_FEWEST_PICKS_A_PASS, len(chosen) // 2)):
             if table.count >= most or not (gain := table.step()):
