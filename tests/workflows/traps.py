@@ -221,7 +221,7 @@ def a_leaked_column(lab, kind, name, made_from, place):
     return lab.model_against(lab.analyse(patients(PATIENTS, True)), patients(FRESH, False))
 
 
-@trap(Classes.p_values, lambda self, rank: rank(self.ranked_apart)[0], earned=True, repeats=3)
+@trap(Classes.p_values, lambda self, rank, *_: rank(self.ranked_apart)[0], earned=True, repeats=3)
 def few_cases(lab):
     def patients(samples, share):
         ill = lab.coin(samples, share)

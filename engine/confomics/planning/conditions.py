@@ -54,9 +54,7 @@ def no_leak(study: Study) -> Condition:
         return Condition(
             "vouched", f"{aside}You vouch that {listing(kept)} will be known before the outcome."
         )
-    return Condition(
-        "established", aside.strip() or "No column that is unlike the others nearly gives the outcome."
-    )
+    return Condition("established", aside.strip() or "No column looks like the outcome under another name.")
 
 
 def blind_features(study: Study, encoding: Encoding, required: Sequence[int]) -> Condition:

@@ -47,7 +47,7 @@ class Blend(Learner):
             "screenings": 4,
             "doubt": 8,
             "sparse_hint": 0.85,  # Screening has to cut the kernel's squared error to this share.
-            "sparse_hint_in_refits": 0.8,  # Without it, a refit screens as an ordinary fit does.
+            "sparse_hint_in_refits": 0.85,  # Without it, a refit screens as an ordinary fit does.
             "sparse_features": 40,  # The most that the stepwise search takes.
             "sparse_candidates": 30,  # Taken up at each pass over all features.
             "sparse_passes": 8,
@@ -60,6 +60,7 @@ class Blend(Learner):
             "inner_folds": 5,
             "correcting_features": 40,  # With 0, classes take the favoured features of largest F instead.
             "likely_from": 0.35,  # See `earned`.
+            "likely_from_for_events": 0.7,  # A refit under each fate would follow that fate too closely.
             "likely_gain": 0.6,
             "sure_gain": 3.0,
             "ranked_features": 150,

@@ -4,6 +4,7 @@ Leading axes make a stack of refits, so that many small ones share each call to 
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Protocol
 
 import numpy as np
@@ -93,6 +94,10 @@ def guided(
     rows: Rows, guides: Sequence[Target], aims: Floats, recipe: Recipe
 ) -> tuple[Floats, dict[int, Few]]:
     """For a number in one bag: errors by guide, and the guides that a few features may nearly determine."""
+    if not (determinable := can_be_determined(guides[0])):
+        recipe = replace(
+            recipe, settings=recipe.settings | {"likely_from": recipe.settings["likely_from_for_events"]}
+        )
     stack = np.array([[one.aims for one in guides]])
     errors = _kernel_errors(rows, stack.astype(np.float32), np.concatenate([stack, aims[None]], -1), recipe)[
         0
@@ -106,7 +111,7 @@ def guided(
     found = {
         at: few_that_outdo(candidates, guide.aims[:, 0], alone[at], own[at], recipe)
         for at, guide in enumerate(guides)
-        if can_be_determined(guide) and own[at] < recipe.settings["sparse_hint_in_refits"] * alone[at]
+        if determinable and own[at] < recipe.settings["sparse_hint_in_refits"] * alone[at]
     }
     return errors[..., 1:], {at: few for at, few in found.items() if few}
 
