@@ -57,8 +57,3 @@ def concordances(
             total += weights[first] @ pairs
             total[first] += pairs @ weights
     return right, comparable
-
-
-def c_index(times: Floats, events: Bools, risks: Floats) -> float:
-    right, comparable = concordances(times, events, risks)
-    return float(right.sum() / comparable.sum()) if comparable.any() else np.nan
