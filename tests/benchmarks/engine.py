@@ -64,7 +64,10 @@ def leave_one_out():
     from sklearn.preprocessing import scale
 
     data = expression(78, 33_297)
-    spec = AnalysisSpec("y", method="transductive", learner="linear", features=100, guarantee="overall")
+    # The peer leaves no site out either.
+    spec = AnalysisSpec(
+        "y", method="transductive", learner="linear", features=100, guarantee="overall", site="none"
+    )
     labels, frame = _labels(data), polars.DataFrame(data.values)
 
     def refit():

@@ -21,16 +21,23 @@ def cpu_seconds(work, *arguments):
 
 def new_samples():
     """The peer is the blend of version 0.1.0, which refits from nothing. It answers a tenth of them."""
-    for size, width, classes in ((78, 100, 2), (100, 2_000, 2), (90, 1_000, 3), (200, 5_000, 2)):
+    for size, width, classes in (
+        (78, 100, 2),
+        (100, 2_000, 2),
+        (90, 1_000, 3),
+        (200, 5_000, 2),
+        (100, 2_000, 0),
+    ):
         data, new = expression(size + 5_000, width, classes), np.arange(size, size + 5_000)
         model = analyse(data.take_samples(np.arange(size)), AnalysisSpec("y")).model
         ours, groups = model.predictor, np.zeros(len(data.values), np.int64)
         released = replace(ours, recipe=replace(ours.recipe, settings=_LEARNER_CONSTANTS["blend"]))
         seconds = [
-            cpu_seconds(one.evidence, model.plan.outcome, data.values, rows, groups, ())
+            cpu_seconds(one.evidence, model.plan.outcome, data.values, rows, groups, (0.9,))
             for one, rows in ((ours, new), (released, new[:500]))
         ]
-        work = f"Transductive answers for 5,000 new samples, {size} × {width:,}, {classes} classes (CPU)"
+        kind = f"{classes} classes" if classes else "a number"
+        work = f"Transductive answers for 5,000 new samples, {size} × {width:,}, {kind} (CPU)"
         yield work, "the refits of 0.1.0", seconds[0], 10 * seconds[1], 5
 
 
