@@ -34,7 +34,6 @@ def test_released_settings_give_the_released_refits(learner, size, width, featur
     training = Training(recipe, values, np.arange(size), refits=True)
     found = training.own_probabilities([ClassTarget(labels, 3)])[0][:4, 0].tolist()
     if len(expected) > 4:
-        found += training.left_out_residuals([NumberTarget(labels * 1.0)], number[None, :, None])[
-            0, :3, 0
-        ].tolist()
+        (residuals,) = training.left_out_residuals([NumberTarget(labels * 1.0)], number[None, :, None])
+        found += residuals[:3, 0].tolist()
     assert found == pytest.approx(expected, abs=3e-4)

@@ -95,13 +95,11 @@ def guided(
 ) -> tuple[Floats, dict[int, Few]]:
     """For a number in one bag: errors by guide, and the guides that a few features may nearly determine."""
     if not (determinable := can_be_determined(guides[0])):
-        recipe = replace(
-            recipe, settings=recipe.settings | {"likely_from": recipe.settings["likely_from_for_events"]}
-        )
+        warier = {"likely_from": recipe.settings["likely_from_for_events"]}
+        recipe = replace(recipe, settings=recipe.settings | warier)
     stack = np.array([[one.aims for one in guides]])
-    errors = _kernel_errors(rows, stack.astype(np.float32), np.concatenate([stack, aims[None]], -1), recipe)[
-        0
-    ][0]
+    both = np.concatenate([stack, aims[None]], axis=-1)
+    (errors,), _ = _kernel_errors(rows, stack.astype(np.float32), both, recipe)
     own, alone = squares(errors[..., 0]), np.min([one.error(stack)[0] for one in rows.smoothers], axis=0)
     candidates = Candidates(
         rows.width,
