@@ -383,6 +383,7 @@ def followed(lab, samples, names=("os_months", "os_status"), codes=(0, 1)):
     find_event_column,
     None,
     earned=True,
+    repeats=4,
     as_in_cBioPortal=(("OS_MONTHS", "OS_STATUS"), ("0:LIVING", "1:DECEASED")),
     as_in_R=(("futime", "fustat"), (0, 1)),
     as_in_a_trial=(("PFS (days)", "Progressed"), ("no", "yes")),
